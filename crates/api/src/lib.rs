@@ -1,0 +1,1 @@
+//! CRD generation and conversion between API versions.

@@ -1,0 +1,1 @@
+//! Cloud-config and Ignition data as a list of steps.

@@ -1,0 +1,1 @@
+//! One watch per kind, with sync state, indexes and fan-out.

@@ -1,0 +1,1 @@
+//! Cluster API's objects and status fields under both contracts.

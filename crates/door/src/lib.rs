@@ -1,0 +1,1 @@
+//! The guarded door that every cloud call goes through.

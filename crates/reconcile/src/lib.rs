@@ -1,0 +1,1 @@
+//! Queue, retry policy and lifecycle driver.

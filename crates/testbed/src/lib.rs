@@ -1,0 +1,1 @@
+//! Real control planes, engines and fault injection for tests and the demo.

@@ -1,0 +1,1 @@
+//! TLS server for admission and conversion.
