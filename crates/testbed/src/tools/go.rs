@@ -1,0 +1,69 @@
+//! Go programs, pinned by the modules in `hack/tools`.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::{checkout, conda_program, fingerprint, install_once, on_path, ready_made, run};
+
+/// The `go` command, set to build static programs. Go is installed if the user has none.
+pub fn go() -> Result<Command> {
+    let program = match on_path("go") {
+        Some(path) => path,
+        None => conda_program("go", &["go-nocgo=1.26"])
+            .context("Go is not on PATH: install Go 1.26 or later")?,
+    };
+    let mut command = Command::new(program);
+    command.env("CGO_ENABLED", "0").env("GOWORK", "off");
+    Ok(command)
+}
+
+/// Builds `package`, as pinned by `hack/tools/<module>`, into a program called `name`.
+///
+/// `$CAPSTAN_TOOLS/<module>/<name>` is used instead if it exists.
+pub fn go_tool(module: &str, name: &str, package: &str) -> Result<PathBuf> {
+    if let Some(path) = ready_made(&format!("{module}/{name}")) {
+        return Ok(path);
+    }
+    let key = format!("{module}-{name}-{}", pins(module)?);
+    let what = format!("{name} (built from hack/tools/{module}; this can take minutes)");
+    let dir = install_once(&key, &what, |staging| {
+        // Without inlining and debug information the build is much shorter.
+        run(go_in(module)?
+            .args(["build", "-trimpath", "-gcflags=all=-l -dwarf=false"])
+            .args(["-ldflags=-s -w", "-o"])
+            .arg(staging.join(name))
+            .arg(package))
+        .with_context(|| {
+            format!("to use a ready-made one, put it at $CAPSTAN_TOOLS/{module}/{name}")
+        })
+        .map(drop)
+    })?;
+    Ok(dir.join(name))
+}
+
+/// Downloads a dependency of `hack/tools/<module>`, and returns the folder of its source.
+pub(super) fn source(module: &str, dependency: &str) -> Result<PathBuf> {
+    let reply = run(go_in(module)?.args(["mod", "download", "-json", dependency]))?;
+    let reply: serde_json::Value = serde_json::from_str(&reply)?;
+    let dir = reply["Dir"].as_str().context("go named no folder")?;
+    Ok(dir.into())
+}
+
+/// Changes whenever a version pinned by the module does.
+pub(super) fn pins(module: &str) -> Result<String> {
+    let path = folder(module).join("go.mod");
+    let text = std::fs::read(&path).with_context(|| format!("reading {}", path.display()))?;
+    Ok(fingerprint(text))
+}
+
+fn go_in(module: &str) -> Result<Command> {
+    let mut command = go()?;
+    command.current_dir(folder(module));
+    Ok(command)
+}
+
+fn folder(module: &str) -> PathBuf {
+    checkout().join("hack/tools").join(module)
+}
