@@ -1,4 +1,11 @@
 //! Real control planes, engines and fault injection for tests and the demo.
 
+pub mod engine;
+pub mod images;
 pub mod tools;
 pub mod yaml;
+mod background;
+pub mod pki;
+pub mod plane;
+pub mod process;
+pub mod wait;

@@ -1,0 +1,220 @@
+//! Plays the part of Cluster API's controllers on a plane that has only their CRDs.
+
+use anyhow::Result;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Value, json};
+
+use super::object::{Ref, is_provisioned, owner_reference, text};
+use super::{CoreVersion, Plane};
+
+const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
+
+/// An object of core's and the infrastructure object that it owns, as they were created.
+#[derive(Clone, Debug)]
+pub struct Pair {
+    pub owner: Value,
+    pub infrastructure: Value,
+}
+
+/// What a Machine says.
+#[derive(Clone, Debug)]
+pub struct MachineSpec {
+    pub control_plane: bool,
+    pub version: String,
+    /// The bootstrap data, or `None` for a Machine that has none yet.
+    pub bootstrap: Option<String>,
+    pub format: String,
+    pub failure_domain: Option<String>,
+}
+
+impl Default for MachineSpec {
+    fn default() -> Self {
+        Self {
+            control_plane: false,
+            version: "v1.34.3".into(),
+            bootstrap: Some("#cloud-config\nruncmd: []\n".into()),
+            format: "cloud-config".into(),
+            failure_domain: None,
+        }
+    }
+}
+
+/// Writes what core would write in one namespace, at the version that the plane serves.
+#[derive(Clone)]
+pub struct StandIn {
+    plane: Plane,
+    namespace: String,
+    version: CoreVersion,
+}
+
+impl Plane {
+    pub fn stand_in(&self, namespace: &str) -> StandIn {
+        StandIn {
+            plane: self.clone(),
+            namespace: namespace.into(),
+            version: self.core_version().unwrap_or(CoreVersion::V1_14),
+        }
+    }
+}
+
+impl StandIn {
+    /// Creates a Cluster named as `infrastructure` is, then `infrastructure` with it as owner.
+    pub async fn cluster(&self, infrastructure: Value) -> Result<Pair> {
+        let name = text(&infrastructure, "/metadata/name");
+        let spec = json!({"infrastructureRef": self.reference(&infrastructure)});
+        let cluster = self.object("Cluster", name, json!({CLUSTER_NAME: name}), spec);
+        self.pair(cluster, infrastructure).await
+    }
+
+    /// Waits until the infrastructure cluster is provisioned, and says so on the Cluster.
+    pub async fn provision(&self, cluster: &Pair) -> Result<()> {
+        let ready = self
+            .plane
+            .wait(&cluster.infrastructure, "provisioned", is_provisioned)
+            .await?;
+        if let Some(endpoint) = ready.pointer("/spec/controlPlaneEndpoint") {
+            let patch = json!({"spec": {"controlPlaneEndpoint": endpoint}});
+            self.plane.patch(&cluster.owner, patch).await?;
+        }
+        let status = match self.version {
+            CoreVersion::V1_10 => json!({"infrastructureReady": true}),
+            CoreVersion::V1_14 => json!({"initialization": {"infrastructureProvisioned": true}}),
+        };
+        self.plane
+            .patch_status(&cluster.owner, status)
+            .await
+            .map(drop)
+    }
+
+    /// Says on the Cluster that its control plane is initialised, which workers wait for.
+    pub async fn initialise_control_plane(&self, cluster: &Pair) -> Result<()> {
+        let conditions = json!([{
+            "type": "ControlPlaneInitialized",
+            "status": "True",
+            "reason": "Initialized",
+            "message": "Initialized",
+            "lastTransitionTime": "2026-01-01T00:00:00Z",
+        }]);
+        let mut status = match self.version {
+            CoreVersion::V1_10 => json!({"controlPlaneReady": true}),
+            CoreVersion::V1_14 => json!({"initialization": {"controlPlaneInitialized": true}}),
+        };
+        status["conditions"] = conditions;
+        self.plane
+            .patch_status(&cluster.owner, status)
+            .await
+            .map(drop)
+    }
+
+    /// Creates the Secret `<name>-bootstrap`, a Machine named as `infrastructure` is, then
+    /// `infrastructure` with the Machine as owner.
+    pub async fn machine(
+        &self,
+        cluster: &Pair,
+        infrastructure: Value,
+        spec: &MachineSpec,
+    ) -> Result<Pair> {
+        let name = text(&infrastructure, "/metadata/name");
+        let cluster_name = text(&cluster.owner, "/metadata/name");
+        let mut labels = json!({CLUSTER_NAME: cluster_name});
+        if spec.control_plane {
+            labels["cluster.x-k8s.io/control-plane"] = "".into();
+        }
+        let secret = format!("{name}-bootstrap");
+        let bootstrap = match &spec.bootstrap {
+            Some(data) => {
+                self.secret(
+                    cluster_name,
+                    &secret,
+                    &[("value", data), ("format", &spec.format)],
+                )
+                .await?;
+                json!({"dataSecretName": secret})
+            }
+            None => json!({"configRef": self.reference(&json!({
+                "apiVersion": format!("bootstrap.cluster.x-k8s.io/{}", self.version.api()),
+                "kind": "KubeadmConfig",
+                "metadata": {"name": name},
+            }))}),
+        };
+        let mut body = json!({
+            "clusterName": cluster_name,
+            "version": spec.version,
+            "bootstrap": bootstrap,
+            "infrastructureRef": self.reference(&infrastructure),
+        });
+        if let Some(domain) = &spec.failure_domain {
+            body["failureDomain"] = domain.as_str().into();
+        }
+        let mut machine = self.object("Machine", name, labels, body);
+        machine["metadata"]["ownerReferences"] = json!([owner_reference(&cluster.owner)]);
+        self.pair(machine, infrastructure).await
+    }
+
+    /// Applies a Secret of the kind that core makes for bootstrap data and kubeconfigs.
+    pub async fn secret(&self, cluster: &str, name: &str, data: &[(&str, &str)]) -> Result<Value> {
+        let encoded = data
+            .iter()
+            .map(|(key, value)| (*key, BASE64_STANDARD.encode(value)));
+        let secret = json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"namespace": self.namespace, "name": name, "labels": {CLUSTER_NAME: cluster}},
+            "type": "cluster.x-k8s.io/secret",
+            "data": encoded.collect::<Value>(),
+        });
+        self.plane.apply(&secret).await
+    }
+
+    /// Deletes as core does: the owner is marked, and stays until its infrastructure is gone.
+    pub async fn delete(&self, pair: &Pair) -> Result<()> {
+        self.plane.delete(&pair.owner).await?;
+        self.plane.delete(&pair.infrastructure).await?;
+        self.plane.wait_gone(&pair.infrastructure).await?;
+        self.plane.force_delete(&pair.owner).await
+    }
+
+    fn object(&self, kind: &str, name: &str, labels: Value, spec: Value) -> Value {
+        json!({
+            "apiVersion": format!("cluster.x-k8s.io/{}", self.version.api()),
+            "kind": kind,
+            "metadata": {
+                "namespace": self.namespace,
+                "name": name,
+                "labels": labels,
+                "finalizers": [format!("{}.cluster.x-k8s.io", kind.to_lowercase())],
+            },
+            "spec": spec,
+        })
+    }
+
+    fn reference(&self, object: &Value) -> Value {
+        let to = Ref::from(object);
+        match self.version {
+            CoreVersion::V1_10 => json!({
+                "apiVersion": to.api_version, "kind": to.kind, "name": to.name, "namespace": self.namespace,
+            }),
+            CoreVersion::V1_14 => json!({"apiGroup": to.group(), "kind": to.kind, "name": to.name}),
+        }
+    }
+
+    async fn pair(&self, owner: Value, mut infrastructure: Value) -> Result<Pair> {
+        let owner = self.plane.create(&owner).await?;
+        let metadata = &mut infrastructure["metadata"];
+        metadata["namespace"] = self.namespace.as_str().into();
+        metadata["ownerReferences"] = json!([owner_reference(&owner)]);
+        for (label, value) in owner["metadata"]["labels"]
+            .as_object()
+            .into_iter()
+            .flatten()
+        {
+            metadata["labels"][label] = value.clone();
+        }
+        let infrastructure = self.plane.create(&infrastructure).await?;
+        Ok(Pair {
+            owner,
+            infrastructure,
+        })
+    }
+}
