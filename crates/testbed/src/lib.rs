@@ -8,4 +8,5 @@ mod background;
 pub mod pki;
 pub mod plane;
 pub mod process;
+pub mod proxy;
 pub mod wait;

@@ -1,0 +1,79 @@
+//! What the Makefile runs: the demo, and an engine for tests.
+
+use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use capstan_testbed::engine::{self, Choice, OwnEngine, TEST_ENGINE};
+use capstan_testbed::images::Image;
+use capstan_testbed::tools::say;
+use clap::{Parser, Subcommand, ValueEnum};
+
+/// Runs Capstan's demo, and provides what its tests need.
+#[derive(Parser)]
+#[command(name = "capstan-dev")]
+struct Arguments {
+    /// Whose Docker engine to use.
+    #[arg(
+        long,
+        global = true,
+        env = "CAPSTAN_ENGINE",
+        default_value = "auto",
+        ignore_case = true
+    )]
+    engine: Choice,
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Runs a command with DOCKER_HOST set, in the engine's network namespace.
+    Exec {
+        program: OsString,
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Starts the tests' engine and leaves it running, which makes `exec` quicker.
+    EngineUp,
+    /// Stops the tests' engine and removes all that is in it.
+    EngineDown,
+    /// Builds images into the cache: those named, or all.
+    Images { images: Vec<Image> },
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    run(Arguments::parse()).await.unwrap_or_else(|error| {
+        say(&format!("capstan-dev: {error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(Arguments { engine, task }: Arguments) -> Result<ExitCode> {
+    match task {
+        Task::Exec { program, arguments } => {
+            let status = engine::exec(engine, &program, &arguments).await?;
+            let code = status.code().or(status.signal().map(|signal| 128 + signal));
+            return Ok(u8::try_from(code.unwrap_or(1))?.into());
+        }
+        Task::EngineUp => {
+            let (engine, _) = OwnEngine::named(TEST_ENGINE)?.start().await?;
+            for image in Image::value_variants() {
+                image.load(&engine).await?;
+            }
+            println!("DOCKER_HOST={}", engine.host());
+        }
+        Task::EngineDown => OwnEngine::named(TEST_ENGINE)?.stop().await?,
+        Task::Images { images } => {
+            let images = if images.is_empty() {
+                Image::value_variants()
+            } else {
+                &images
+            };
+            images.iter().try_for_each(|image| image.build())?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
