@@ -22,11 +22,13 @@ use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+pub(crate) use api::unless_missing;
 pub use api::{Api, Refused};
 pub use audit::Audited;
 pub use cluster_api::Core;
 pub use manager::{Manager, ManagerBuilder};
 pub use metrics::Metrics;
+pub(crate) use object::items_mut;
 pub use object::{Ref, condition, is_provisioned, items, owner_reference, text};
 pub use provider::Provider;
 pub use stand_in::{MachineSpec, Pair, StandIn};

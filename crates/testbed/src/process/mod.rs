@@ -158,7 +158,11 @@ impl Process {
 
     /// Sends SIGKILL, and returns once the process has ended.
     pub fn kill(&self) {
-        match (&mut *self.child.lock(), &self.spec.pid_file) {
+        self.end(&mut self.child.lock());
+    }
+
+    fn end(&self, child: &mut Option<Child>) {
+        match (child, &self.spec.pid_file) {
             (Some(child), _) => {
                 let _ = child.kill();
                 let _ = child.wait();
@@ -195,8 +199,9 @@ impl Process {
 
     /// Kills the process if it runs, and starts it as before. The log continues.
     pub fn respawn(&self) -> Result<()> {
-        self.kill();
-        *self.child.lock() = self.spec.launch()?;
+        let mut child = self.child.lock();
+        self.end(&mut child);
+        *child = self.spec.launch()?;
         Ok(())
     }
 

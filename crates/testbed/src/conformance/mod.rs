@@ -1,0 +1,187 @@
+//! The conformance suite: a provider's real binary creates, changes and deletes a cluster, once
+//! in good health and then once for each fault. See `docs/testing.md`.
+
+mod case;
+mod fixtures;
+mod report;
+mod run;
+mod trace;
+mod trials;
+mod watchdog;
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use futures::StreamExt;
+use serde_json::Value;
+use tokio::sync::OnceCell;
+
+pub use fixtures::{
+    Effect, Fixtures, ForeignIdentity, Manifests, Mutation, Phase, Resource, Tenant,
+};
+
+use crate::plane::{Core, CoreVersion, Manager, Plane, Provider, Ref, items, text};
+use crate::tools::{self, say};
+use case::{Case, Selection};
+use report::{Outcome, Report};
+use run::Run;
+
+const RECORD: &str = "capstan.dev/record";
+const BACKOFF: &str = "capstan.dev/backoff";
+
+/// Runs the cases that the environment selects, prints their counts, and fails if any did.
+pub async fn run<F: Fixtures>(fixtures: F) -> Result<()> {
+    let began = Instant::now();
+    let selection = Selection::from_env()?;
+    let jobs = case::number("CAPSTAN_JOBS")?.unwrap_or(8).max(1);
+    let suite = Suite::start(fixtures).await?;
+    let neighbour = Run::start(&suite, &[]).await?;
+    let report = async {
+        suite
+            .settle_neighbour(&neighbour)
+            .await
+            .context("creating the neighbouring cluster")?;
+        suite.run_cases(&selection, jobs).await
+    };
+    let report = report.await;
+    neighbour.clean().await?;
+    let report = report?;
+    say(&format!(
+        "Conformance of {}, {selection}, in {:.0?}\n{report}",
+        F::MANAGER,
+        began.elapsed()
+    ));
+    report.verdict()
+}
+
+/// A plane with the provider installed and its webhooks served.
+struct Site {
+    provider: Provider,
+    _webhooks: Manager,
+}
+
+impl Site {
+    async fn start<F: Fixtures>() -> Result<Self> {
+        let binary = tools::manager(F::MANAGER)?;
+        let plane = Plane::builder()
+            .core(Core::Crds(CoreVersion::V1_14))
+            .start()
+            .await?;
+        let provider = plane.install(binary).await?;
+        let webhooks = provider.serve_webhooks().await?;
+        Ok(Self {
+            provider,
+            _webhooks: webhooks,
+        })
+    }
+}
+
+/// Another tenant's finished cluster. It has no manager, so nothing may ever change it.
+struct Neighbour {
+    tenant: Tenant,
+    objects: Vec<Value>,
+    inventory: Vec<Resource>,
+    requests: usize,
+}
+
+struct Suite<F> {
+    fixtures: F,
+    site: Site,
+    /// Where clusters are moved to.
+    target: OnceCell<Site>,
+    neighbour: OnceCell<Neighbour>,
+}
+
+impl<F: Fixtures> Suite<F> {
+    async fn start(fixtures: F) -> Result<Self> {
+        let site = Site::start::<F>().await?;
+        site.provider.plane().start_controller_manager()?;
+        Ok(Self {
+            fixtures,
+            site,
+            target: OnceCell::new(),
+            neighbour: OnceCell::new(),
+        })
+    }
+
+    async fn settle_neighbour(&self, run: &Run<'_, F>) -> Result<()> {
+        run.guarded(run.play(Phase::Create)).await?;
+        run.manager.kill();
+        let neighbour = Neighbour {
+            tenant: run.tenant.clone(),
+            objects: run.objects().await?,
+            inventory: run.inventory().await?,
+            requests: run.tenant.cloud.count(|_| true),
+        };
+        ensure!(
+            !neighbour.inventory.is_empty(),
+            "the inventory of a finished cluster is empty"
+        );
+        self.neighbour
+            .set(neighbour)
+            .ok()
+            .context("there is a neighbour already")
+    }
+
+    async fn run_cases(&self, selection: &Selection, jobs: u64) -> Result<Report> {
+        let healthy = Run::start(self, &[]).await?;
+        let trace = healthy.guarded(trace::record(&healthy)).await;
+        healthy.clean().await?;
+        let all = case::list::<F>(&trace.context("the healthy run failed")?);
+        let mut report = Report::new(&all);
+        let chosen = selection.choose(all)?;
+        say(&format!(
+            "The healthy run passed. {} cases follow",
+            chosen.len()
+        ));
+        let attempts = futures::stream::iter(&chosen).map(|case| async move {
+            let mut outcome = self.attempt(case).await;
+            // Passes coalesce, so a write of the healthy run is not in every run.
+            if matches!(outcome, Ok(Outcome::Unreached)) {
+                outcome = self.attempt(case).await;
+            }
+            (case, outcome)
+        });
+        let mut attempts = attempts.buffer_unordered(jobs.try_into()?);
+        while let Some((case, outcome)) = attempts.next().await {
+            report.add(case, outcome);
+        }
+        Ok(report)
+    }
+
+    async fn attempt(&self, case: &Case) -> Result<Outcome> {
+        let run = Run::start(self, trials::flags(case)).await?;
+        let outcome = run.guarded(trials::conduct(&run, case)).await;
+        let cleaned = run.clean().await;
+        outcome.and_then(|outcome| cleaned.map(|()| outcome))
+    }
+
+    /// The provider's namespaced kinds: all of them, until the neighbour has shown which are used.
+    fn kinds(&self) -> Vec<Ref> {
+        let crds = self.site.provider.crds().iter();
+        let kinds = crds
+            .filter(|crd| crd["spec"]["scope"] == "Namespaced")
+            .filter_map(|crd| {
+                let stored = items(crd, "/spec/versions")
+                    .iter()
+                    .find(|v| v["storage"] == true)?;
+                let api_version = format!("{}/{}", text(crd, "/spec/group"), text(stored, "/name"));
+                Some(Ref::new(
+                    &api_version,
+                    text(crd, "/spec/names/kind"),
+                    "",
+                    "",
+                ))
+            });
+        let used = |kind: &Ref| {
+            let has_one =
+                |neighbour: &Neighbour| neighbour.objects.iter().any(|o| o["kind"] == *kind.kind);
+            self.neighbour.get().is_none_or(has_one)
+        };
+        kinds.filter(used).collect()
+    }
+}
+
+fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
+    object["metadata"]["annotations"][name].as_str()
+}
