@@ -1,5 +1,7 @@
 //! Go programs, pinned by the modules in `hack/tools`.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -51,11 +53,18 @@ pub(super) fn source(module: &str, dependency: &str) -> Result<PathBuf> {
     Ok(dir.into())
 }
 
-/// Changes whenever a version pinned by the module does.
+/// Changes whenever a version pinned by the module does, or a source file of its own.
 pub(super) fn pins(module: &str) -> Result<String> {
-    let path = folder(module).join("go.mod");
-    let text = std::fs::read(&path).with_context(|| format!("reading {}", path.display()))?;
-    Ok(fingerprint(text))
+    let folder = folder(module);
+    let mut content = fs::read(folder.join("go.mod"))
+        .with_context(|| format!("reading the go.mod in {}", folder.display()))?;
+    let entries = fs::read_dir(&folder)?.map(|entry| Ok(entry?.path()));
+    for path in entries.collect::<Result<BTreeSet<PathBuf>>>()? {
+        if path.extension().is_some_and(|extension| extension == "go") {
+            content.extend(fs::read(path)?);
+        }
+    }
+    Ok(fingerprint(content))
 }
 
 fn go_in(module: &str) -> Result<Command> {
