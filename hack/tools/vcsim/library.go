@@ -14,11 +14,11 @@ const libraryName = "images"
 // One CPU, one 1 GiB disk and no network.
 const descriptor = `<Envelope xmlns="http://schemas.dmtf.org/ovf/envelope/1" xmlns:ovf="http://schemas.dmtf.org/ovf/envelope/1"
  xmlns:rasd="http://schemas.dmtf.org/wbem/wscim/1/cim-schema/2/CIM_ResourceAllocationSettingData">
-<References/>
-<DiskSection><Info/><Disk ovf:diskId="root" ovf:capacity="1" ovf:capacityAllocationUnits="byte * 2^30"/></DiskSection>
+<References><File ovf:id="file" ovf:href="root.vmdk"/></References>
+<DiskSection><Info/><Disk ovf:diskId="root" ovf:fileRef="file" ovf:capacity="1" ovf:capacityAllocationUnits="byte * 2^30"/></DiskSection>
 <VirtualSystem ovf:id="node"><Info/><Name>node</Name>
 <OperatingSystemSection ovf:id="101"><Info/></OperatingSystemSection>
-<VirtualHardwareSection><Info/>
+<VirtualHardwareSection><Info/><System/>
 <Item><rasd:ElementName>cpu</rasd:ElementName><rasd:InstanceID>1</rasd:InstanceID><rasd:ResourceType>3</rasd:ResourceType><rasd:VirtualQuantity>1</rasd:VirtualQuantity></Item>
 <Item><rasd:ElementName>scsi</rasd:ElementName><rasd:InstanceID>2</rasd:InstanceID><rasd:Address>0</rasd:Address><rasd:ResourceSubType>lsilogic</rasd:ResourceSubType><rasd:ResourceType>6</rasd:ResourceType></Item>
 <Item><rasd:ElementName>disk</rasd:ElementName><rasd:InstanceID>3</rasd:InstanceID><rasd:AddressOnParent>0</rasd:AddressOnParent><rasd:HostResource>ovf:/disk/root</rasd:HostResource><rasd:Parent>2</rasd:Parent><rasd:ResourceType>17</rasd:ResourceType></Item>
