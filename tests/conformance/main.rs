@@ -1,0 +1,3 @@
+//! Each provider under the conformance suite. See `docs/testing.md`.
+
+mod docker;
