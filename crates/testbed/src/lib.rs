@@ -1,5 +1,6 @@
 //! Real control planes, engines and fault injection for tests and the demo.
 
+pub mod demo;
 pub mod engine;
 pub mod images;
 pub mod tools;

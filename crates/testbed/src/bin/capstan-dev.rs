@@ -5,9 +5,10 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use capstan_testbed::demo::{self, Provider, Stage};
 use capstan_testbed::engine::{self, Choice, OwnEngine, TEST_ENGINE};
 use capstan_testbed::images::Image;
-use capstan_testbed::tools::say;
+use capstan_testbed::tools::{CORE_COMPONENTS, CoreVersion, say};
 use clap::{Parser, Subcommand, ValueEnum};
 
 /// Runs Capstan's demo, and provides what its tests need.
@@ -29,6 +30,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Task {
+    /// Builds a cluster with a provider, or completes one that was interrupted.
+    Demo { provider: Provider },
+    /// Removes all that `demo` made.
+    DemoDown { provider: Provider },
+    #[command(hide = true)]
+    DemoStage { stage: Stage },
+    /// Installs the programs that tests run, since an engine's namespace cannot fetch them.
+    Tools,
     /// Runs a command with DOCKER_HOST set, in the engine's network namespace.
     Exec {
         program: OsString,
@@ -53,6 +62,13 @@ async fn main() -> ExitCode {
 
 async fn run(Arguments { engine, task }: Arguments) -> Result<ExitCode> {
     match task {
+        Task::Demo { provider } => provider.up(engine).await?,
+        Task::DemoDown { provider } => provider.down().await?,
+        Task::DemoStage { stage } => demo::run_stage(stage).await?,
+        Task::Tools => {
+            demo::install_plane(CoreVersion::V1_14, &CORE_COMPONENTS)?;
+            demo::install_plane(CoreVersion::V1_10, &["core"])?;
+        }
         Task::Exec { program, arguments } => {
             let status = engine::exec(engine, &program, &arguments).await?;
             let code = status.code().or(status.signal().map(|signal| 128 + signal));

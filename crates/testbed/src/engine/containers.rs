@@ -82,6 +82,16 @@ impl Engine {
         Ok(found(self.docker.inspect_network(name, None).await)?.is_some())
     }
 
+    /// Whether any container, running or not, is attached to a network.
+    pub async fn network_is_used(&self, name: &str) -> Result<bool> {
+        let options = ListContainersOptions {
+            all: true,
+            filters: Some(HashMap::from([("network".into(), vec![name.into()])])),
+            ..Default::default()
+        };
+        Ok(!self.docker.list_containers(Some(options)).await?.is_empty())
+    }
+
     /// Runs a command in a container, whatever its exit code.
     pub async fn try_exec(&self, container: &str, command: &[&str]) -> Result<Output> {
         let config = ExecConfig {

@@ -26,20 +26,24 @@ const FROM_BOOKWORM: &[&str] = &[
 
 /// Returns the folders that hold the programs, in the order to search them.
 pub(super) fn programs() -> Result<Vec<PathBuf>> {
+    let root = root()?;
+    Ok(["wrappers", "usr/bin", "usr/sbin", "bin"]
+        .map(|name| root.join(name))
+        .into())
+}
+
+pub(super) fn root() -> Result<PathBuf> {
     let wrapper = checkout().join("hack/images/engine/iptables");
     let inputs = format!(
         "{FROM_TRIXIE:?} {FROM_BOOKWORM:?} {}",
         fs::read_to_string(&wrapper)?
     );
     let key = format!("docker-{}", fingerprint(inputs));
-    let root = install_once(&key, "Docker Engine from Debian's packages", |root| {
+    install_once(&key, "Docker Engine from Debian's packages", |root| {
         Debian::trixie()?.unpack(FROM_TRIXIE, root)?;
         Debian::bookworm()?.unpack(FROM_BOOKWORM, root)?;
         fs::create_dir(root.join("wrappers"))?;
         fs::copy(&wrapper, root.join("wrappers/iptables"))?;
         Ok(symlink("iptables", root.join("wrappers/ip6tables"))?)
-    })?;
-    Ok(["wrappers", "usr/bin", "usr/sbin", "bin"]
-        .map(|name| root.join(name))
-        .into())
+    })
 }

@@ -103,6 +103,12 @@ impl Engine {
         self.ours
     }
 
+    /// A `docker` client: the user's, else the one that came with our own engine.
+    pub fn client_program() -> Result<PathBuf> {
+        let bundled = || Ok(install::root()?.join("usr/bin/docker"));
+        crate::tools::on_path("docker").map_or_else(bundled, Ok)
+    }
+
     /// A command that runs where the containers can be reached, with `DOCKER_HOST` set.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = match &self.namespace {

@@ -104,14 +104,6 @@ impl OwnEngine {
         self.state.exists() || self.run_dir().exists()
     }
 
-    /// The `PATH` that has the engine's own `docker` client as a last resort.
-    pub(super) fn search_path() -> Result<std::ffi::OsString> {
-        let inherited = std::env::var_os("PATH").unwrap_or_default();
-        Ok(std::env::join_paths(
-            std::env::split_paths(&inherited).chain(install::programs()?),
-        )?)
-    }
-
     /// A file beside the state, which [`Self::stop`] leaves in place.
     pub(super) fn lock_file(&self, purpose: &str) -> Result<File> {
         Ok(File::create(self.state.with_extension(purpose))?)

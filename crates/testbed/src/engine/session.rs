@@ -59,9 +59,6 @@ async fn run(engine: &Engine, program: &OsString, arguments: &[OsString]) -> Res
         image.load(engine).await?;
     }
     let mut command = tokio::process::Command::from(engine.command(program));
-    if engine.is_ours() {
-        command.env("PATH", OwnEngine::search_path()?);
-    }
     let child = command.args(arguments).spawn();
     let mut child = child.with_context(|| format!("starting {}", program.display()))?;
     loop {

@@ -1,0 +1,43 @@
+# Each target runs cargo, or capstan-dev from crates/testbed. docs/demo.md lists the variables.
+
+PROVIDER ?= docker
+CAPSTAN_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/capstan
+CARGO_TARGET_DIR ?= $(CAPSTAN_CACHE)/target
+export CAPSTAN_CACHE CARGO_TARGET_DIR
+
+manager.docker := capd-manager
+manager = $(or $(manager.$(PROVIDER)),$(error PROVIDER=$(PROVIDER) has no demo))
+dev = "$(CARGO_TARGET_DIR)/debug/capstan-dev"
+
+# With --workspace, dependencies get the same features as in `make test`, and are built once.
+build = cargo build --workspace --locked
+
+.PHONY: help demo demo-down test lint conformance prepare
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+demo: ## Build a cluster with one control plane node and one worker
+	@echo "Building $(manager) and capstan-dev into $(CARGO_TARGET_DIR)"
+	@$(build) --bin capstan-dev --bin $(manager)
+	@$(dev) demo $(PROVIDER)
+
+demo-down: ## Remove everything that `make demo` made
+	@test -x $(dev) || $(build) --bin capstan-dev
+	@$(dev) demo-down $(PROVIDER)
+
+# An engine's namespace has no route out, so everything is fetched before entering it.
+prepare:
+	cargo fetch --locked
+	$(build) --bins
+	$(dev) tools
+	$(dev) images
+
+test: prepare ## Run the unit tests and the black-box tests
+	cargo test --workspace --locked --no-run
+	$(dev) exec -- cargo test --workspace --locked --no-fail-fast
+
+lint: ## Check formatting, and run clippy and shellcheck
+	cargo fmt --all --check
+	cargo clippy --workspace --locked --all-targets -- -D warnings
+	git grep -lz '^#!/.*sh$$' -- .ci hack deploy | xargs -0 shellcheck

@@ -1,0 +1,106 @@
+//! What a demo prints while it works.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use crate::plane::{Api, condition, items, text};
+use crate::tools::say;
+use crate::wait::Poll;
+
+/// The longest that a cluster may take over one change.
+pub(super) const PATIENCE: Duration = Duration::from_secs(600);
+
+/// Announces steps, each with the time since the first.
+#[derive(Clone, Copy)]
+pub struct Steps {
+    pub(super) began: SystemTime,
+}
+
+impl Steps {
+    pub fn begin() -> Self {
+        Self {
+            began: SystemTime::now(),
+        }
+    }
+
+    pub fn step(&self, what: &str) {
+        let seconds = self.began.elapsed().unwrap_or_default().as_secs();
+        say(&format!("[{}:{:02}] {what}", seconds / 60, seconds % 60));
+    }
+}
+
+/// Reports each change of a namespace's Machines until they satisfy `done`, and returns them.
+pub async fn follow_machines(
+    plane: &Api,
+    namespace: &str,
+    steps: Steps,
+    done: impl Fn(&[Value]) -> bool,
+) -> Result<Vec<Value>> {
+    let mut poll = Poll::new(PATIENCE);
+    let mut before = BTreeMap::new();
+    loop {
+        let machines = plane
+            .list("cluster.x-k8s.io/v1beta2", "Machine", namespace)
+            .await?;
+        let now: BTreeMap<_, _> = machines
+            .iter()
+            .map(|machine| (text(machine, "/metadata/name").to_owned(), stage(machine)))
+            .collect();
+        for (name, stage) in now
+            .iter()
+            .filter(|(name, stage)| before.get(*name) != Some(*stage))
+        {
+            steps.step(&format!("  Machine {name}: {stage}"));
+        }
+        for name in before.keys().filter(|name| !now.contains_key(*name)) {
+            steps.step(&format!("  Machine {name}: gone"));
+        }
+        before = now;
+        if done(&machines) {
+            return Ok(machines);
+        }
+        if !poll.again().await {
+            let mut objects = plane
+                .list("cluster.x-k8s.io/v1beta2", "Cluster", namespace)
+                .await?;
+            objects.extend(machines);
+            let obstacles: String = objects.iter().map(obstacles).collect();
+            bail!(
+                "timed out waiting for Machines:\n{obstacles}{}",
+                plane.logs(namespace)
+            );
+        }
+    }
+}
+
+fn stage(machine: &Value) -> String {
+    let holds = |name| condition(machine, name)["status"] == "True";
+    if !text(machine, "/metadata/deletionTimestamp").is_empty() {
+        "deleting".into()
+    } else if holds("NodeReady") {
+        "its Node is Ready".into()
+    } else if holds("InfrastructureReady") {
+        "waiting for its Node".into()
+    } else if holds("BootstrapConfigReady") {
+        match text(condition(machine, "InfrastructureReady"), "/reason") {
+            "" => "provisioning".into(),
+            reason => format!("provisioning ({reason})"),
+        }
+    } else {
+        "waiting for bootstrap data".into()
+    }
+}
+
+/// Every condition that has something to say.
+fn obstacles(object: &Value) -> String {
+    let (kind, name) = (text(object, "/kind"), text(object, "/metadata/name"));
+    let conditions = items(object, "/status/conditions").iter();
+    conditions
+        .map(|condition| (text(condition, "/type"), text(condition, "/message")))
+        .filter(|(_, message)| !message.is_empty())
+        .map(|(condition, message)| format!("{kind} {name}, {condition}: {message}\n"))
+        .collect()
+}
