@@ -37,11 +37,11 @@ pub(crate) fn to_spoke(definition: &Definition, spoke: &Spoke, mut object: Value
 }
 
 pub(crate) fn to_hub(definition: &Definition, spoke: &Spoke, mut object: Value) -> Value {
-    let memo = without_metadata(take_memo(&mut object));
+    let memo = take_memo(&mut object);
     let mut converted = up(definition, spoke, object.clone());
 
     if memo.is_object() {
-        let original = finish(definition, &definition.hub, memo);
+        let original = finish(definition, &definition.hub, without_metadata(memo));
         let returned = up(definition, spoke, down(definition, spoke, original.clone()));
         restore::unedited(&mut converted, &original, &returned);
     }
