@@ -1,0 +1,85 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use capstan_cache::{Key, Watched};
+use capstan_door::Fault;
+use k8s_openapi::api::core::v1::Namespace;
+use serde::Serialize;
+
+use crate::{Reader, SecretData, Waker};
+
+pub(crate) const CREDENTIALS_UNAVAILABLE: &str = "CredentialsUnavailable";
+
+/// Reads credentials, and nothing else that a deletion could come to depend on. What it reads
+/// joins the fingerprint, so a new password ends a back-off.
+pub struct Access<'a>(&'a Reader);
+
+impl Reader {
+    /// For a [`Controller`](crate::Controller) that connects to a cloud to check something.
+    pub fn access(&self) -> Access<'_> {
+        Access(self)
+    }
+}
+
+impl Access<'_> {
+    /// The object's real namespace, whatever its record says.
+    pub fn namespace(&self) -> &str {
+        &self.0.context.key.namespace
+    }
+
+    /// A Secret in the object's namespace.
+    pub async fn secret(&self, name: &str) -> Result<SecretData, Fault> {
+        self.secret_in(self.namespace(), name).await
+    }
+
+    /// A Secret in the manager's namespace. Its name must come from an identity that allows the
+    /// object's namespace, never from the record.
+    pub async fn manager_secret(&self, name: &str) -> Result<SecretData, Fault> {
+        let namespace = self.0.context.shared.options.own_namespace.as_deref();
+        let namespace = namespace.ok_or_else(|| {
+            let message = format!(
+                "Secret {name} lies in the manager's namespace, which is unknown; set POD_NAMESPACE"
+            );
+            Fault::rejected(CREDENTIALS_UNAVAILABLE, message)
+        })?;
+        self.secret_in(namespace, name).await
+    }
+
+    pub fn identity<T: Watched>(&self, name: &str) -> Result<Arc<T>, Fault> {
+        let identity = self.0.get::<T>(name)?;
+        let identity = identity.ok_or_else(|| missing(&format!("{} {name}", T::KIND.kind())))?;
+        self.0.depends_on(&(name, identity.meta().generation));
+        Ok(identity)
+    }
+
+    /// The labels of the object's Namespace, for `allowedNamespaces` selectors.
+    pub async fn namespace_labels(&self) -> Result<BTreeMap<String, String>, Fault> {
+        let namespace = self.0.fetch::<Namespace>(self.namespace()).await?;
+        let labels = namespace.and_then(|namespace| namespace.metadata.labels.clone());
+        Ok(labels.unwrap_or_default())
+    }
+
+    /// As [`Reader::depends_on`]: for the modification time of a credentials file.
+    pub fn depends_on(&self, version: &impl Serialize) {
+        self.0.depends_on(version);
+    }
+
+    pub fn waker(&self) -> Waker {
+        self.0.waker()
+    }
+
+    async fn secret_in(&self, namespace: &str, name: &str) -> Result<SecretData, Fault> {
+        let key = Key::new(namespace, name);
+        let secret = self.0.secret_at(key.clone()).await?;
+        let secret = secret.ok_or_else(|| missing(&format!("Secret {key}")))?;
+        self.0.depends_on(&secret);
+        Ok(secret)
+    }
+}
+
+fn missing(what: &str) -> Fault {
+    Fault::waiting(
+        CREDENTIALS_UNAVAILABLE,
+        format!("{what} does not exist; create it"),
+    )
+}

@@ -1,0 +1,233 @@
+//! Finalizers on credential Secrets and identities, for as long as a record names them.
+//!
+//! Releasing is a job of its own that works from the caches, so it survives a kill between a
+//! user's last write and its own.
+
+use std::time::Duration;
+
+use capstan_cache::{Key, Kind, ObjectMeta, Watched};
+use capstan_door::{Fault, Guard};
+use k8s_openapi::api::core::v1::Secret;
+use tokio::sync::{Notify, RwLock};
+
+use crate::access::CREDENTIALS_UNAVAILABLE;
+use crate::annotations::StoredRecord;
+use crate::api::{ApiError, finalizer_patch};
+use crate::backoff::Streak;
+use crate::context::{Context, Term};
+use crate::meta::Meta;
+use crate::shared::{Shared, undeclared};
+use crate::sources::{Source, failed_read, or_absent, wait_for};
+use crate::{Infrastructure, clock};
+
+pub(crate) const HOLDS_INDEX: &str = "holds";
+/// Gathers a burst of events into one review.
+const REVIEW_PAUSE: Duration = Duration::from_millis(250);
+
+/// A credential in the object's own namespace, or a cluster-scoped one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Held {
+    kind: Kind,
+    name: String,
+}
+
+impl Held {
+    pub fn secret(name: impl Into<String>) -> Self {
+        Self::identity::<Secret>(name)
+    }
+
+    pub fn identity<T: Watched>(name: impl Into<String>) -> Self {
+        Self {
+            kind: T::KIND,
+            name: name.into(),
+        }
+    }
+
+    fn key(&self, user: &Key) -> Key {
+        let namespace = if self.kind.is_namespaced() {
+            &user.namespace
+        } else {
+            ""
+        };
+        Key::new(namespace, &self.name)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Holds {
+    /// Shared from placing a hold until the record that justifies it is stored.
+    pub placing: RwLock<()>,
+    changed: Notify,
+}
+
+impl Holds {
+    pub fn review(&self) {
+        self.changed.notify_one();
+    }
+}
+
+fn term(kind: &Kind, key: &Key) -> String {
+    format!("{kind} {key}")
+}
+
+/// An object without a readable record may be using any credential that it can reach.
+fn unknown_use(namespace: &str) -> String {
+    format!("any {namespace}")
+}
+
+pub(crate) fn index_terms<I: Infrastructure>(object: &I::Object) -> Vec<String> {
+    let user = object.meta().key();
+    let record = match StoredRecord::read(object.meta()) {
+        StoredRecord::Own(stored) => serde_json::from_value(stored.record).ok(),
+        _ => None,
+    };
+    match record {
+        Some(record) => {
+            let held = I::holds(&record);
+            held.iter()
+                .map(|held| term(&held.kind, &held.key(&user)))
+                .collect()
+        }
+        None if object.meta().finalizers().is_empty() => Vec::new(),
+        None => vec![unknown_use(&user.namespace), unknown_use("")],
+    }
+}
+
+/// Returns whether a finalizer was added.
+pub(crate) async fn place(context: &Context, held: &Held, is_new: bool) -> Result<bool, Fault> {
+    let (shared, key) = (&context.shared, held.key(&context.key));
+    let need = context.controller().declaration.need(&held.kind);
+    let finalizer = need
+        .and_then(|need| need.hold)
+        .ok_or_else(|| undeclared(&held.kind))?;
+    if context.is_rehearsal() || is_managers_own(shared, &key) {
+        return Ok(false);
+    }
+    let source = shared.source(&held.kind)?.1;
+    let found = match source.get(&key).map_err(|missing| wait_for(&missing))? {
+        Some(cached) => Some(cached),
+        None => source
+            .fetch(&key)
+            .await
+            .map_err(|e| failed_read(&held.kind, &e))?,
+    };
+    let Some(object) = found.filter(|object| !object.is_moving()) else {
+        return Ok(false);
+    };
+    if is_new && object.is_deleting() && !object.has_finalizer(finalizer) {
+        let message = format!("{} {key} is being deleted", held.kind.kind());
+        return Err(Fault::waiting(CREDENTIALS_UNAVAILABLE, message));
+    }
+    if !context.leads() {
+        return Err(Fault::Halted);
+    }
+    Ok(set(shared, source, object.metadata(), finalizer, true).await?)
+}
+
+/// Uninstalling deletes that namespace together with the manager that would release it.
+fn is_managers_own(shared: &Shared, key: &Key) -> bool {
+    shared.options.own_namespace.as_ref() == Some(&key.namespace)
+}
+
+async fn set(
+    shared: &Shared,
+    source: &dyn Source,
+    object: &ObjectMeta,
+    finalizer: &str,
+    wanted: bool,
+) -> Result<bool, ApiError> {
+    let Some(patch) = finalizer_patch(object, finalizer, wanted) else {
+        return Ok(false);
+    };
+    let version = source
+        .state()
+        .map_err(|missing| ApiError::Other(wait_for(&missing)))?;
+    let reply = shared
+        .api(&source.kind(), &version)
+        .patch(object, "", patch)
+        .await?;
+    source.written(&version, reply);
+    Ok(true)
+}
+
+/// Runs for one term of leadership.
+pub(crate) async fn release_unused(shared: &Shared, term: &Term) {
+    let needs = shared.controllers.iter().flat_map(|c| &c.declaration.needs);
+    let mut kinds: Vec<_> = needs
+        .filter_map(|need| Some((&need.kind, need.hold?)))
+        .collect();
+    kinds.sort();
+    kinds.dedup();
+    if kinds.is_empty() {
+        return std::future::pending().await;
+    }
+    let mut streak = Streak::default();
+    loop {
+        let mut failed = false;
+        for (kind, finalizer) in &kinds {
+            failed |= !review(shared, term, kind, finalizer).await;
+        }
+        if failed {
+            // A conflict or a passing fault must not hold up releases that fall due meanwhile.
+            let retry = streak.failed(clock::now()).min(Duration::from_secs(30));
+            tokio::time::sleep(retry).await;
+        } else {
+            streak.reset();
+            tokio::time::sleep(REVIEW_PAUSE).await;
+            shared.holds.changed.notified().await;
+        }
+    }
+}
+
+/// Returns whether every release that was due succeeded.
+async fn review(shared: &Shared, term: &Term, kind: &Kind, finalizer: &str) -> bool {
+    let Ok((_, source)) = shared.source(kind) else {
+        return true;
+    };
+    let mut succeeded = true;
+    for object in source.known().unwrap_or_default() {
+        let object = object.metadata();
+        if !object.has_finalizer(finalizer) || !is_releasable(shared, kind, object) {
+            continue;
+        }
+        let _alone = shared.holds.placing.write().await;
+        if !term.leadership.is_held() || !is_releasable(shared, kind, object) {
+            continue;
+        }
+        match set(shared, source, object, finalizer, false).await {
+            Ok(_) | Err(ApiError::NotFound) => {}
+            Err(ApiError::Conflict | ApiError::NotServed) => succeeded = false,
+            Err(ApiError::Other(fault)) => {
+                tracing::warn!(%kind, object = %object.key(), "Cannot release a credential: {fault}");
+                succeeded = false;
+            }
+        }
+    }
+    succeeded
+}
+
+fn is_releasable(shared: &Shared, kind: &Kind, object: &ObjectMeta) -> bool {
+    // A manager for one namespace cannot see an identity's other users, and would fight theirs.
+    let sees_all_users = kind.is_namespaced() || shared.options.namespace.is_none();
+    if object.is_moving() || !(sees_all_users || object.is_deleting()) {
+        return false;
+    }
+    let key = object.key();
+    let terms = [term(kind, &key), unknown_use(&key.namespace)];
+    let mut holders = shared.controllers.iter().filter(|controller| {
+        controller
+            .declaration
+            .need(kind)
+            .is_some_and(|need| need.hold.is_some())
+    });
+    holders.all(|controller| {
+        let source = &shared.sources[controller.source];
+        let finalizer = controller.declaration.finalizer.unwrap_or_default();
+        let unused = terms.iter().all(|term| {
+            let users = or_absent(source.indexed(HOLDS_INDEX, term));
+            users.is_ok_and(|users| !users.iter().any(|user| user.has_finalizer(finalizer)))
+        });
+        let in_reach = |user: &Key| key.namespace.is_empty() || user.namespace == key.namespace;
+        unused && !source.undecodable().iter().any(|(user, _)| in_reach(user))
+    })
+}

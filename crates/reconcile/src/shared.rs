@@ -1,0 +1,223 @@
+//! What all controllers of a process share, and how cache events reach their queues.
+
+use std::any::Any;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use capstan_cache::{Caches, Key, Kind, ObjectMeta, Store, Watched};
+use capstan_contract::Cluster;
+use capstan_contract::names::WATCH_FILTER_LABEL;
+use capstan_door::Fault;
+use capstan_gate::Gate;
+use parking_lot::Mutex;
+
+use crate::api::Api;
+use crate::dependencies::{Dependencies, Topic};
+use crate::driver::Memory;
+use crate::gating::{self, GateState};
+use crate::holds::Holds;
+use crate::meta::Meta;
+use crate::pool::Pool;
+use crate::queue::{Priority, Queue};
+use crate::sources::{Notice, Object, Source, cluster_of};
+use crate::standing::VanishedClusters;
+use crate::{Declaration, Options};
+
+const DEFAULT_WORKERS: usize = 10;
+
+pub(crate) struct ControllerState {
+    pub declaration: Declaration,
+    /// The position of its own kind's source.
+    pub source: usize,
+    pub queue: Queue,
+    pub gate: Mutex<Option<GateState>>,
+    pub memories: Mutex<HashMap<Key, Memory>>,
+    /// Objects whose cloud resources are said to have changed.
+    pub woken: Mutex<HashSet<Key>>,
+}
+
+pub(crate) struct Shared {
+    pub client: kube::Client,
+    pub gate: Gate,
+    pub options: Options,
+    pub sources: Vec<Box<dyn Source>>,
+    pub controllers: Vec<Arc<ControllerState>>,
+    pub dependencies: Dependencies,
+    pub pool: Pool,
+    pub holds: Holds,
+    pub vanished: Arc<VanishedClusters>,
+    /// False on a standby, whose queues stay empty.
+    pub leading: AtomicBool,
+}
+
+impl Shared {
+    pub fn start(client: kube::Client, options: Options, declared: Vec<Declaration>) -> Arc<Self> {
+        let gate = Gate::start(client.clone());
+        let caches = Caches::new(client.clone(), gate.clone(), options.namespace.clone());
+        let mut sources: Vec<Box<dyn Source>> = Vec::new();
+        let position = |sources: &[Box<dyn Source>], kind: &Kind| {
+            sources.iter().position(|source| source.kind() == *kind)
+        };
+        for need in declared.iter().flat_map(|declaration| &declaration.needs) {
+            if position(&sources, &need.kind).is_none() {
+                sources.push((need.start)(&caches));
+            }
+        }
+        let controllers = declared.into_iter().filter_map(|declaration| {
+            let workers = options.concurrency.get(&declaration.name);
+            Some(Arc::new(ControllerState {
+                source: position(&sources, &declaration.kind)?,
+                queue: Queue::new(workers.copied().unwrap_or(DEFAULT_WORKERS)),
+                declaration,
+                gate: Mutex::default(),
+                memories: Mutex::default(),
+                woken: Mutex::default(),
+            }))
+        });
+        let shared = Arc::new(Self {
+            controllers: controllers.collect(),
+            client,
+            gate,
+            options,
+            sources,
+            dependencies: Dependencies::default(),
+            pool: Pool::default(),
+            holds: Holds::default(),
+            vanished: Arc::default(),
+            leading: AtomicBool::new(false),
+        });
+        // Ahead of the listeners below: what they wake must find the vanished Cluster noted.
+        if let Ok(clusters) = shared.store::<Cluster>() {
+            shared.vanished.follow(clusters);
+        }
+        for (position, source) in shared.sources.iter().enumerate() {
+            let shared = Arc::downgrade(&shared);
+            source.listen(Box::new(move |notice| {
+                if let Some(shared) = shared.upgrade() {
+                    shared.notice(position, notice);
+                }
+            }));
+        }
+        for controller in &shared.controllers {
+            gating::refresh(&shared, controller);
+        }
+        shared
+    }
+
+    pub fn source(&self, kind: &Kind) -> Result<(usize, &dyn Source), Fault> {
+        let mut sources = self.sources.iter().map(AsRef::as_ref).enumerate();
+        let found = sources.find(|(_, source)| source.kind() == *kind);
+        found.ok_or_else(|| undeclared(kind))
+    }
+
+    /// The kind's `Store` or `Sparse`.
+    pub fn typed<C: Any>(&self, kind: &Kind) -> Result<&C, Fault> {
+        let source: &dyn Any = self.source(kind)?.1;
+        source.downcast_ref().ok_or_else(|| undeclared(kind))
+    }
+
+    pub fn store<T: Watched>(&self) -> Result<&Store<T>, Fault> {
+        self.typed(&T::KIND)
+    }
+
+    pub fn api<'a>(&'a self, kind: &'a Kind, version: &'a str) -> Api<'a> {
+        Api {
+            client: &self.client,
+            manager: &self.options.manager,
+            kind,
+            version,
+        }
+    }
+
+    /// The objects in this shard. The caches hold the others too, as rivals and as users of Secrets.
+    pub fn selected(&self, controller: &ControllerState) -> Vec<Object> {
+        let mut objects = self.sources[controller.source].known().unwrap_or_default();
+        objects.retain(|object| self.selects(object.metadata()));
+        objects
+    }
+
+    pub fn selects(&self, object: &ObjectMeta) -> bool {
+        let filter = self.options.watch_filter.as_deref();
+        filter.is_none() || object.label(WATCH_FILTER_LABEL) == filter
+    }
+
+    pub fn is_leading(&self) -> bool {
+        self.leading.load(Ordering::SeqCst)
+    }
+
+    pub fn enqueue_all(&self, controller: &ControllerState) {
+        for object in self.selected(controller) {
+            let priority = match object.is_deleting() || object.finalizers().is_empty() {
+                true => Priority::Change,
+                false => Priority::Routine,
+            };
+            controller.queue.add(&object.key(), priority);
+        }
+    }
+
+    fn notice(&self, source: usize, notice: Notice<'_>) {
+        match notice {
+            Notice::State => self.state_changed(source),
+            Notice::Changed { .. } if !self.is_leading() => {}
+            Notice::Changed {
+                object,
+                before,
+                listed,
+            } => self.object_changed(source, object, before, listed),
+        }
+    }
+
+    fn state_changed(&self, source: usize) {
+        let kind = self.sources[source].kind();
+        for controller in &self.controllers {
+            if controller.declaration.need(&kind).is_some() {
+                gating::refresh(self, controller);
+            }
+            // Deletions also look at kinds that other controllers declared.
+            if self.is_leading() {
+                self.enqueue_all(controller);
+            }
+        }
+        self.holds.review();
+    }
+
+    fn object_changed(
+        &self,
+        source: usize,
+        object: &ObjectMeta,
+        before: Option<&ObjectMeta>,
+        listed: bool,
+    ) {
+        let key = object.key();
+        let priority = match listed {
+            true => Priority::Routine,
+            false => Priority::Change,
+        };
+        let versions = || std::iter::once(object).chain(before);
+        for controller in self.controllers.iter().filter(|c| c.source == source) {
+            if versions().any(|version| self.selects(version)) {
+                controller.queue.add(&key, priority);
+            }
+        }
+        let mut topics = vec![Topic::Object(source, key), Topic::All(source)];
+        topics.extend(
+            versions()
+                .filter_map(cluster_of)
+                .map(|c| Topic::Cluster(source, c)),
+        );
+        for (controller, key) in self.dependencies.of(&topics) {
+            self.controllers[controller].queue.add(&key, priority);
+        }
+        if versions().any(|version| !version.finalizers().is_empty()) || before.is_none() {
+            self.holds.review();
+        }
+    }
+}
+
+pub(crate) fn undeclared(kind: &Kind) -> Fault {
+    Fault::rejected(
+        "InternalError",
+        format!("{kind} is used in a way that was not declared; this is a bug in the provider"),
+    )
+}

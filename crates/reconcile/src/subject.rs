@@ -1,0 +1,278 @@
+//! Writes to the object being reconciled: only what differs, and only on the version last seen.
+
+use std::sync::Arc;
+
+use capstan_api::Stored;
+use capstan_cache::Store;
+use capstan_contract::names::CONVERSION_DATA_ANNOTATION;
+use capstan_contract::{Condition, Contract};
+use capstan_door::{Change, Fault, Guard};
+use serde_json::{Map, Value, json};
+
+use crate::api::{ApiError, finalizer_patch};
+use crate::clock;
+use crate::context::Context;
+use crate::meta::Meta;
+use crate::sources::{failed_read, wait_for};
+
+const REBASES: usize = 3;
+
+/// Changes that can be made again on a newer version of the object.
+#[derive(Default)]
+pub(crate) struct Edits {
+    /// The provider's edits, as a merge patch at the version that it works at.
+    pub patch: Option<Value>,
+    pub conditions: Vec<Condition>,
+    pub removed_conditions: Vec<&'static str>,
+    pub provisioned: bool,
+    pub ready: Option<bool>,
+    pub annotations: Vec<(&'static str, Option<String>)>,
+    pub finalizer: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// Goes first, since core reads the provider id as soon as the status says provisioned.
+    MetadataAndSpec,
+    Status,
+}
+
+pub(crate) struct Subject<T> {
+    context: Arc<Context>,
+    store: Store<T>,
+    pub object: Arc<T>,
+    /// `object` at the version that the provider works at.
+    pub json: Value,
+}
+
+impl<T: Stored> Subject<T> {
+    pub fn new(context: &Arc<Context>, store: &Store<T>, object: Arc<T>) -> Result<Self, Fault> {
+        context.assume_object(object.meta());
+        Ok(Self {
+            context: Arc::clone(context),
+            store: store.clone(),
+            json: Self::encode(&object)?,
+            object,
+        })
+    }
+
+    pub fn encode(object: &T) -> Result<Value, Fault> {
+        object.encode(working_version::<T>()).map_err(unencodable)
+    }
+
+    /// Adds the finalizer and the record in one write, which fails if anything has changed since
+    /// they were decided on.
+    pub async fn claim(
+        &mut self,
+        annotations: Vec<(&'static str, Option<String>)>,
+    ) -> Result<(), Fault> {
+        let edits = Edits {
+            annotations,
+            finalizer: Some(true),
+            ..Edits::default()
+        };
+        if !self.context.is_rehearsal() {
+            self.write(Part::MetadataAndSpec, &edits).await?;
+            self.context.assume_object(self.object.meta());
+        }
+        Ok(())
+    }
+
+    pub async fn commit(&mut self, edits: &Edits) -> Result<(), Fault> {
+        if self.context.is_rehearsal() {
+            self.rehearse(edits);
+            return Ok(());
+        }
+        self.write_rebasing(Part::MetadataAndSpec, edits).await?;
+        match edits.finalizer {
+            Some(false) => Ok(()),
+            _ => self.write_rebasing(Part::Status, edits).await,
+        }
+    }
+
+    /// Our own bookkeeping and the status are no news to somebody who plans a takeover.
+    fn rehearse(&self, edits: &Edits) {
+        let Some(notes) = &self.context.notes else {
+            return;
+        };
+        let spec = edits
+            .patch
+            .as_ref()
+            .and_then(|patch| patch["spec"].as_object());
+        for field in spec.into_iter().flat_map(Map::keys) {
+            let change = Change::update("patch", format!("spec.{field} of this object"));
+            notes.lock().changes.push(change);
+        }
+        if edits.finalizer == Some(false) {
+            let change = Change::delete("patch", "the finalizer of this object");
+            notes.lock().changes.push(change);
+        }
+    }
+
+    async fn write_rebasing(&mut self, part: Part, edits: &Edits) -> Result<(), Fault> {
+        for _ in 0..REBASES {
+            match self.write(part, edits).await {
+                Err(ApiError::Conflict) if self.rebase(edits).await? => {}
+                Err(ApiError::NotFound) if edits.finalizer == Some(false) => return Ok(()),
+                written => return Ok(written?),
+            }
+        }
+        Err(Fault::Halted)
+    }
+
+    /// Takes up the live object, if the edits still hold for it.
+    async fn rebase(&mut self, edits: &Edits) -> Result<bool, Fault> {
+        let live = self.store.fetch(&self.context.key).await;
+        let Some(live) = live.map_err(|error| failed_read(&T::KIND, &error))? else {
+            return Ok(false);
+        };
+        let (old, new) = (self.object.meta(), live.meta());
+        // A merge patch replaces a list whole, so it would undo what others added.
+        let edits_lists = edits.patch.as_ref().is_some_and(|patch| {
+            ["finalizers", "ownerReferences"]
+                .iter()
+                .any(|list| patch["metadata"].get(list).is_some())
+        });
+        if (&old.uid, old.generation) != (&new.uid, new.generation)
+            || new.is_moving()
+            || edits_lists
+        {
+            return Ok(false);
+        }
+        self.json = Self::encode(&live)?;
+        self.object = live;
+        Ok(true)
+    }
+
+    async fn write(&mut self, part: Part, edits: &Edits) -> Result<(), ApiError> {
+        let declaration = &self.context.controller().declaration;
+        let mut wanted = self.json.clone();
+        edits.apply(&mut wanted, declaration.contract);
+        let finalizer = declaration.finalizer.zip(edits.finalizer);
+        if let Some(patch) =
+            finalizer.and_then(|(f, on)| finalizer_patch(self.object.meta(), f, on))
+        {
+            json_patch::merge(&mut wanted, &patch);
+        }
+        if part.patch(&self.json, &wanted).is_none() {
+            return Ok(());
+        }
+        let version = self
+            .store
+            .state()
+            .map_err(|missing| ApiError::Other(wait_for(&missing)))?;
+        // Through the type, which drops what the kind's schema lacks and converts the rest.
+        let served = T::decode(working_version::<T>(), wanted)
+            .and_then(|wanted| Ok((self.object.encode(&version)?, wanted.encode(&version)?)));
+        let (stored, wanted) = served.map_err(|error| ApiError::Other(unencodable(error)))?;
+        let Some(patch) = part.patch(&stored, &wanted) else {
+            return Ok(());
+        };
+        if !self.context.leads() {
+            return Err(ApiError::Other(Fault::Halted));
+        }
+        let subresource = if part == Part::Status { "/status" } else { "" };
+        let api = self.context.shared.api(&declaration.kind, &version);
+        let reply = api.patch(self.object.meta(), subresource, patch).await?;
+        let written = T::decode(&version, reply).map_err(|e| ApiError::Other(unencodable(e)))?;
+        self.json = Self::encode(&written).map_err(ApiError::Other)?;
+        // Our own reply, even if the cache is already further: later writes must conflict then.
+        self.object = Arc::new(written.clone());
+        self.store.written(written);
+        Ok(())
+    }
+}
+
+impl Edits {
+    fn apply(&self, object: &mut Value, contract: Contract) {
+        if let Some(patch) = &self.patch {
+            json_patch::merge(object, patch);
+        }
+        for (name, value) in &self.annotations {
+            json_patch::merge(
+                object,
+                &json!({"metadata": {"annotations": {*name: value}}}),
+            );
+        }
+        let now = clock::rfc3339();
+        for condition in &self.conditions {
+            contract.set_condition(object, condition, &now);
+        }
+        for name in &self.removed_conditions {
+            contract.remove_condition(object, name);
+        }
+        if self.provisioned {
+            contract.set_provisioned(object);
+        }
+        if let Some(ready) = self.ready {
+            contract.set_ready(object, ready);
+        }
+    }
+}
+
+impl Part {
+    fn patch(self, stored: &Value, wanted: &Value) -> Option<Value> {
+        let own = |object: &Value| match self {
+            Self::Status => json!({"status": object["status"]}),
+            Self::MetadataAndSpec => {
+                let mut metadata = object["metadata"].clone();
+                if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+                    annotations.remove(CONVERSION_DATA_ANNOTATION);
+                }
+                json!({"metadata": metadata, "spec": object["spec"]})
+            }
+        };
+        difference(&own(stored), &own(wanted))
+    }
+}
+
+/// The merge patch from `old` to `new`. It names only fields that one of them has, so fields that
+/// we do not know survive, also beside a removed one.
+pub(crate) fn difference(old: &Value, new: &Value) -> Option<Value> {
+    let nested = |value: &Value| value.is_object() || value.is_null();
+    if old == new {
+        return None;
+    }
+    if !(nested(old) && nested(new)) {
+        return Some(new.clone());
+    }
+    let names = [old, new]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(Map::keys);
+    let patch: Map<_, _> = names
+        .filter_map(|name| Some((name.clone(), difference(&old[name], &new[name])?)))
+        .collect();
+    (!patch.is_empty()).then_some(patch.into())
+}
+
+fn working_version<T: Stored>() -> &'static str {
+    T::KIND.versions().first().copied().unwrap_or_default()
+}
+
+fn unencodable(error: String) -> Fault {
+    Fault::rejected(
+        "InternalError",
+        format!("this object cannot be converted: {error}"),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patch_names_only_what_differs() {
+        let old = json!({"a": {"same": 1, "changed": [1], "removed": 1}, "gone": {"known": 1}});
+        let new = json!({"a": {"same": 1, "changed": [2], "added": 1}, "empty": {}});
+        let patch = json!({
+            "a": {"changed": [2], "removed": null, "added": 1},
+            "gone": {"known": null},
+        });
+        assert_eq!(difference(&old, &new), Some(patch));
+        assert_eq!(
+            difference(&json!({}), &json!({"status": {"empty": {}}})),
+            None
+        );
+    }
+}
