@@ -1,4 +1,4 @@
-# Each target runs cargo, or capstan-dev from crates/testbed. docs/demo.md lists the variables.
+# Each target runs cargo, or capstan-dev from crates/dev. docs/demo.md lists the variables.
 
 PROVIDER ?= docker
 CAPSTAN_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/capstan

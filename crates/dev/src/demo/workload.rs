@@ -8,8 +8,8 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde_json::json;
 
 use super::progress::PATIENCE;
-use crate::plane::{self, Ref, text};
-use crate::wait::{Poll, eventually};
+use capstan_testbed::plane::{self, Ref, text};
+use capstan_testbed::wait::{Poll, eventually};
 
 /// Ends once a Service's name resolves, which takes the pod network, kube-proxy and CoreDNS.
 const POD_SCRIPT: &str = "until nslookup kubernetes.default.svc.cluster.local >/dev/null 2>&1; \

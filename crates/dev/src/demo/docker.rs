@@ -15,10 +15,10 @@ use super::{
     Folder, Images, NAMESPACE, Steps, Workload, docker_cluster, follow_machines,
     install_kubeadm_plane, kubeadm_plane, quoted,
 };
-use crate::engine::{Choice, Engine, OwnEngine};
-use crate::images::Image;
-use crate::plane::{Plane, Ref, condition};
-use crate::tools::{self, say};
+use capstan_testbed::engine::{Choice, Engine, OwnEngine};
+use capstan_testbed::images::Image;
+use capstan_testbed::plane::{Plane, Ref, condition};
+use capstan_testbed::tools::{self, say};
 
 const FOLDER: &str = "docker";
 const ENGINE: &str = "demo";

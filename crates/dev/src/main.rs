@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use capstan_testbed::demo::{self, Provider, Stage};
+use capstan_dev::demo::{self, Provider, Stage};
 use capstan_testbed::engine::{self, Choice, OwnEngine, TEST_ENGINE};
 use capstan_testbed::images::Image;
 use capstan_testbed::tools::{CORE_COMPONENTS, CoreVersion, say};

@@ -6,9 +6,9 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use crate::plane::{Api, condition, items, text};
-use crate::tools::say;
-use crate::wait::Poll;
+use capstan_testbed::plane::{Api, condition, items, text};
+use capstan_testbed::tools::say;
+use capstan_testbed::wait::Poll;
 
 /// The longest that a cluster may take over one change.
 pub(super) const PATIENCE: Duration = Duration::from_secs(600);

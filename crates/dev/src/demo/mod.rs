@@ -20,9 +20,9 @@ pub use manifests::{Images, docker_cluster};
 pub use progress::{Steps, follow_machines};
 pub use workload::{PodRun, Workload};
 
-use crate::engine::Choice;
-use crate::plane::{Core, CoreVersion, Plane, PlaneBuilder};
-use crate::tools::{self, CORE_COMPONENTS};
+use capstan_testbed::engine::Choice;
+use capstan_testbed::plane::{Core, CoreVersion, Plane, PlaneBuilder};
+use capstan_testbed::tools::{self, CORE_COMPONENTS};
 
 /// The namespace of a demo's objects in the management plane.
 const NAMESPACE: &str = "default";

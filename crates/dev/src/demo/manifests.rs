@@ -5,10 +5,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::images::{
+use capstan_testbed::images::{
     COREDNS_TAG, ETCD_TAG, Image, KUBERNETES_VERSION, POD_IMAGE, REPOSITORY, STOCK_HAPROXY,
 };
-use crate::plane::text;
+use capstan_testbed::plane::text;
 
 const TEMPLATE: &str = include_str!("../../../../hack/demo/docker.yaml");
 const POD_NETWORK: &str = include_str!("../../../../hack/demo/pod-network");
@@ -54,7 +54,7 @@ pub fn docker_cluster(namespace: &str, name: &str, images: Images) -> Result<Vec
         .replace("${VERSION}", KUBERNETES_VERSION)
         .replace("${NODE_IMAGE}", &images.node())
         .replace("${POD_NETWORK}", &BASE64_STANDARD.encode(POD_NETWORK));
-    let mut objects = crate::yaml::documents(&manifests)?;
+    let mut objects = capstan_testbed::yaml::documents(&manifests)?;
     for object in &mut objects {
         object["metadata"]["namespace"] = namespace.into();
         if images == Images::Local {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use capstan_testbed::demo::{
+use capstan_dev::demo::{
     Images, Steps, Workload, docker_cluster, follow_machines, kubeadm_plane,
 };
 use capstan_testbed::engine::{Engine, ROLE_LABEL};

@@ -1,0 +1,3 @@
+//! The demos, which the tests of real clusters also draw on.
+
+pub mod demo;

@@ -1,3 +1,0 @@
-//! Each provider under the conformance suite. See `docs/testing.md`.
-
-mod docker;
