@@ -9,7 +9,7 @@ use kube::Client;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
-use crate::{Sparse, Store, Watched, link::Link};
+use crate::{Kind, Sparse, Store, Untyped, Watched, link::Link};
 
 /// The caches of one process. A watch ends when this and its last handle are dropped.
 #[derive(Clone)]
@@ -44,6 +44,21 @@ impl Caches {
         self.once::<T, _>(Sparse::start)
     }
 
+    /// Starts a watch of the caller's own, which ends with its last handle.
+    pub fn untyped(&self, kind: &Kind) -> Store<Untyped> {
+        let _runtime = self.runtime.enter();
+        Store::start(self.link(kind.clone()))
+    }
+
+    fn link(&self, kind: Kind) -> Link {
+        Link {
+            client: self.client.clone(),
+            gate: self.gate.clone(),
+            namespace: self.namespace.clone().filter(|_| kind.is_namespaced()),
+            kind,
+        }
+    }
+
     fn once<T: Watched, C: Clone + Send + 'static>(&self, start: fn(Link) -> C) -> C {
         let mut started = self.started.lock();
         if let Some(cache) = started
@@ -53,12 +68,7 @@ impl Caches {
             return cache.clone();
         }
         let _runtime = self.runtime.enter();
-        let cache = start(Link {
-            client: self.client.clone(),
-            gate: self.gate.clone(),
-            kind: T::KIND,
-            namespace: self.namespace.clone().filter(|_| T::KIND.is_namespaced()),
-        });
+        let cache = start(self.link(T::KIND));
         started.insert(TypeId::of::<C>(), Box::new(cache.clone()));
         cache
     }

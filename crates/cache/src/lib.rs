@@ -12,6 +12,7 @@ mod store;
 mod subscribers;
 mod table;
 mod unavailable;
+mod untyped;
 mod watched;
 
 pub use caches::Caches;
@@ -21,4 +22,8 @@ pub use key::Key;
 pub use sparse::{Sparse, SparseEvent};
 pub use store::{Event, Store};
 pub use unavailable::{Cause, FetchError, Unavailable};
+pub use untyped::Untyped;
 pub use watched::Watched;
+
+#[cfg(test)]
+mod tests;

@@ -173,7 +173,7 @@ impl<T: Watched> Shared<T> {
         };
         for change in &changes {
             if let Change::Undecodable(key, Some(why)) = change {
-                tracing::warn!(kind = %T::KIND, object = %key, why, "Skipping an object that cannot be decoded");
+                tracing::warn!(kind = %self.link.kind, object = %key, why, "Skipping an object that cannot be decoded");
             }
             self.subscribers.each(|subscriber| {
                 subscriber(match change {

@@ -5,7 +5,7 @@ use std::{collections::HashMap, time::Duration};
 use kube::Client;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::{Availability, Kind, wire};
+use crate::{Availability, Kind, KindName, kind::discovery_path, wire};
 
 const DEADLINE: Duration = Duration::from_secs(5);
 
@@ -29,6 +29,10 @@ struct Resources {
 #[derive(Deserialize)]
 struct Resource {
     name: String,
+    #[serde(default)]
+    kind: String,
+    #[serde(default)]
+    namespaced: bool,
 }
 
 /// One look at a group, which reads each document at most once. `None` is a failure throughout.
@@ -49,45 +53,74 @@ impl<'a> Survey<'a> {
 
     /// `Absent` here means only that no version is served.
     pub async fn find(&mut self, kind: &Kind) -> Option<Availability> {
-        for version in kind.versions() {
-            if self.serves(kind, version).await? {
+        let is_it = |resource: &Resource| resource.name == kind.plural();
+        for version in kind.versions().iter().filter(|version| **version != "*") {
+            if self
+                .resources(kind.group(), version)
+                .await?
+                .iter()
+                .any(is_it)
+            {
                 return Some(Availability::Served {
                     version: (*version).to_owned(),
                 });
             }
         }
-        if self.group.is_none() {
-            self.group = Some(read(self.client, &format!("/apis/{}", kind.group())).await);
+        let mut served = self.versions_with(kind.group(), is_it).await?;
+        if kind.versions().contains(&"*") && !served.is_empty() {
+            let version = served.swap_remove(0);
+            return Some(Availability::Served { version });
         }
-        let group = self.group.as_ref()?.as_ref()?;
-        let versions: Vec<_> = group.versions.iter().map(|v| v.version.clone()).collect();
-        let mut others = Vec::new();
-        for version in versions {
-            if self.serves(kind, &version).await? {
-                others.push(version);
-            }
-        }
-        others.sort();
-        Some(if others.is_empty() {
-            Availability::Absent
-        } else {
-            Availability::OtherVersions(others)
-        })
+        Some(elsewhere(served))
     }
 
-    async fn serves(&mut self, kind: &Kind, version: &str) -> Option<bool> {
+    pub async fn find_named(&mut self, name: &KindName) -> Option<Result<Kind, Availability>> {
+        // Subresources carry their parent's kind.
+        let is_it = |r: &Resource| r.kind == name.kind && !r.name.contains('/');
+        let resources = self.resources(&name.group, &name.version).await?;
+        if let Some(resource) = resources.iter().find(|resource| is_it(resource)) {
+            return Some(Ok(name.served_as(&resource.name, resource.namespaced)));
+        }
+        Some(Err(elsewhere(
+            self.versions_with(&name.group, is_it).await?,
+        )))
+    }
+
+    /// In the API server's order of preference.
+    async fn versions_with(
+        &mut self,
+        group: &str,
+        is_it: impl Fn(&Resource) -> bool,
+    ) -> Option<Vec<String>> {
+        if self.group.is_none() {
+            self.group = Some(read(self.client, &format!("/apis/{group}")).await);
+        }
+        let listed = self.group.as_ref()?.as_ref()?;
+        let versions: Vec<_> = listed.versions.iter().map(|v| v.version.clone()).collect();
+        let mut served = Vec::new();
+        for version in versions {
+            if self.resources(group, &version).await?.iter().any(&is_it) {
+                served.push(version);
+            }
+        }
+        Some(served)
+    }
+
+    async fn resources(&mut self, group: &str, version: &str) -> Option<&[Resource]> {
         if !self.versions.contains_key(version) {
-            let resources = read(self.client, &kind.discovery_path(version)).await;
+            let resources = read(self.client, &discovery_path(group, version)).await;
             self.versions.insert(version.to_owned(), resources);
         }
         let listed = self.versions.get(version)?.as_ref()?;
-        Some(
-            listed
-                .resources
-                .iter()
-                .flatten()
-                .any(|resource| resource.name == kind.plural()),
-        )
+        Some(listed.resources.as_deref().unwrap_or_default())
+    }
+}
+
+fn elsewhere(mut served: Vec<String>) -> Availability {
+    served.sort();
+    match served.is_empty() {
+        true => Availability::Absent,
+        false => Availability::OtherVersions(served),
     }
 }
 

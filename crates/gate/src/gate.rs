@@ -9,10 +9,11 @@ use tokio::{
 };
 
 use crate::{
-    Kind,
+    Kind, KindName,
     crds::{self, Crds},
     discovery::Survey,
     feed::Health,
+    named,
 };
 
 /// Discovery lags a change to a CRD, so after one we ask again at each of these intervals.
@@ -52,6 +53,7 @@ pub struct Gate {
 #[derive(Default)]
 pub(crate) struct Shared {
     pub crds: Mutex<Crds>,
+    pub crd_changes: watch::Sender<()>,
     groups: Mutex<HashMap<&'static str, Arc<Group>>>,
 }
 
@@ -101,6 +103,11 @@ impl Gate {
         sender.subscribe()
     }
 
+    /// Waits until a kind is served, telling `waiting` why it is not each time that it looks.
+    pub async fn resolve(&self, name: &KindName, waiting: impl FnMut(Availability)) -> Kind {
+        named::resolve(&self.client, &self.shared, name, waiting).await
+    }
+
     /// Asks discovery again now, because a reply contradicted it.
     pub fn recheck(&self, kind: &Kind) {
         if let Some(group) = self.shared.groups.lock().get(kind.group()) {
@@ -112,6 +119,7 @@ impl Gate {
 impl Shared {
     /// Has discovery asked again, several times, about each kind whose CRD name passes `changed`.
     pub fn stir(&self, changed: impl Fn(&str) -> bool) {
+        self.crd_changes.send_replace(());
         for group in self.groups.lock().values() {
             if group
                 .kinds
@@ -158,7 +166,11 @@ async fn follow(client: Client, shared: Arc<Shared>, group: Arc<Group>) {
     let mut echoes = [].iter();
     let mut doubts: HashMap<Kind, (Availability, Instant)> = HashMap::new();
     loop {
-        let kinds = group.kinds.lock().clone();
+        let kinds = {
+            let mut kinds = group.kinds.lock();
+            kinds.retain(|_, sender| !sender.is_closed());
+            kinds.clone()
+        };
         let mut survey = Survey::new(&client);
         let (mut awaited, mut unknown) = (false, false);
         for (kind, sender) in kinds {

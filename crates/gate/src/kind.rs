@@ -15,7 +15,8 @@ pub struct Kind {
 }
 
 impl Kind {
-    /// `group` is empty for the core group. `versions` has the preferred one first.
+    /// `group` is empty for the core group. `versions` has the preferred one first, and may end
+    /// with `*` for whichever is served.
     pub const fn namespaced(
         group: &'static str,
         kind: &'static str,
@@ -81,7 +82,7 @@ impl Kind {
 
     /// The URL path of a collection or an object. A cluster-scoped kind ignores `namespace`.
     pub fn path(&self, version: &str, namespace: Option<&str>, name: Option<&str>) -> String {
-        let mut path = self.discovery_path(version);
+        let mut path = discovery_path(self.group, version);
         if let Some(namespace) = namespace.filter(|name| self.namespaced && !name.is_empty()) {
             path += &format!("/namespaces/{}", segment(namespace));
         }
@@ -91,12 +92,12 @@ impl Kind {
         }
         path
     }
+}
 
-    pub(crate) fn discovery_path(&self, version: &str) -> String {
-        match self.group {
-            "" => format!("/api/{}", segment(version)),
-            group => format!("/apis/{group}/{}", segment(version)),
-        }
+pub(crate) fn discovery_path(group: &str, version: &str) -> String {
+    match group {
+        "" => format!("/api/{}", segment(version)),
+        group => format!("/apis/{group}/{}", segment(version)),
     }
 }
 

@@ -8,7 +8,9 @@ mod discovery;
 pub mod feed;
 mod gate;
 mod kind;
+mod named;
 pub mod wire;
 
 pub use gate::{Availability, Gate};
 pub use kind::Kind;
+pub use named::KindName;

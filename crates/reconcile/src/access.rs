@@ -12,19 +12,37 @@ pub(crate) const CREDENTIALS_UNAVAILABLE: &str = "CredentialsUnavailable";
 
 /// Reads credentials, and nothing else that a deletion could come to depend on. What it reads
 /// joins the fingerprint, so a new password ends a back-off.
-pub struct Access<'a>(&'a Reader);
+pub struct Access<'a> {
+    reader: &'a Reader,
+    namespace: &'a str,
+}
 
 impl Reader {
     /// For a [`Controller`](crate::Controller) that connects to a cloud to check something.
     pub fn access(&self) -> Access<'_> {
-        Access(self)
+        Access {
+            reader: self,
+            namespace: &self.context.key.namespace,
+        }
+    }
+
+    /// For a cluster-scoped object, which has no credentials of its own. Any other stays in its
+    /// own namespace.
+    pub fn access_in<'a>(&'a self, namespace: &'a str) -> Access<'a> {
+        match self.context.controller().declaration.kind.is_namespaced() {
+            true => self.access(),
+            false => Access {
+                reader: self,
+                namespace,
+            },
+        }
     }
 }
 
 impl Access<'_> {
     /// The object's real namespace, whatever its record says.
     pub fn namespace(&self) -> &str {
-        &self.0.context.key.namespace
+        self.namespace
     }
 
     /// A Secret in the object's namespace.
@@ -35,7 +53,7 @@ impl Access<'_> {
     /// A Secret in the manager's namespace. Its name must come from an identity that allows the
     /// object's namespace, never from the record.
     pub async fn manager_secret(&self, name: &str) -> Result<SecretData, Fault> {
-        let namespace = self.0.context.shared.options.own_namespace.as_deref();
+        let namespace = self.reader.context.shared.options.own_namespace.as_deref();
         let namespace = namespace.ok_or_else(|| {
             let message = format!(
                 "Secret {name} lies in the manager's namespace, which is unknown; set POD_NAMESPACE"
@@ -46,33 +64,33 @@ impl Access<'_> {
     }
 
     pub fn identity<T: Watched>(&self, name: &str) -> Result<Arc<T>, Fault> {
-        let identity = self.0.get::<T>(name)?;
+        let identity = self.reader.get::<T>(name)?;
         let identity = identity.ok_or_else(|| missing(&format!("{} {name}", T::KIND.kind())))?;
-        self.0.depends_on(&(name, identity.meta().generation));
+        self.reader.depends_on(&(name, identity.meta().generation));
         Ok(identity)
     }
 
     /// The labels of the object's Namespace, for `allowedNamespaces` selectors.
     pub async fn namespace_labels(&self) -> Result<BTreeMap<String, String>, Fault> {
-        let namespace = self.0.fetch::<Namespace>(self.namespace()).await?;
+        let namespace = self.reader.fetch::<Namespace>(self.namespace()).await?;
         let labels = namespace.and_then(|namespace| namespace.metadata.labels.clone());
         Ok(labels.unwrap_or_default())
     }
 
     /// As [`Reader::depends_on`]: for the modification time of a credentials file.
     pub fn depends_on(&self, version: &impl Serialize) {
-        self.0.depends_on(version);
+        self.reader.depends_on(version);
     }
 
     pub fn waker(&self) -> Waker {
-        self.0.waker()
+        self.reader.waker()
     }
 
     async fn secret_in(&self, namespace: &str, name: &str) -> Result<SecretData, Fault> {
         let key = Key::new(namespace, name);
-        let secret = self.0.secret_at(key.clone()).await?;
+        let secret = self.reader.secret_at(key.clone()).await?;
         let secret = secret.ok_or_else(|| missing(&format!("Secret {key}")))?;
-        self.0.depends_on(&secret);
+        self.reader.depends_on(&secret);
         Ok(secret)
     }
 }

@@ -61,6 +61,15 @@ impl Api<'_> {
             .await
     }
 
+    /// Applies server-side, taking over the fields of other managers.
+    pub async fn apply(&self, key: &Key, object: &Value) -> Result<Value, ApiError> {
+        let path = self.path(&key.namespace, Some(&key.name));
+        let uri = format!("{path}?fieldManager={}-manager&force=true", self.manager);
+        let request =
+            http::Request::patch(uri).header("content-type", "application/apply-patch+yaml");
+        self.send(request, object.to_string().into_bytes()).await
+    }
+
     /// Spares a later object of the same name.
     pub async fn delete(&self, seen: &ObjectMeta) -> Result<Value, ApiError> {
         let Key { namespace, name } = seen.key();
@@ -134,6 +143,10 @@ impl Api<'_> {
             404 if names_an_object => ApiError::NotFound,
             404 => ApiError::NotServed,
             409 if !status.is_already_exists() => ApiError::Conflict,
+            // How server-side apply answers a field that the schema lacks.
+            500 if message.starts_with("failed to create typed patch object") => {
+                ApiError::Other(Fault::rejected("APIRequestRefused", text))
+            }
             400 | 422 => ApiError::Other(Fault::rejected("APIRequestRefused", text)),
             403 | 409 => ApiError::Other(Fault::transient("APIRequestRefused", text)),
             code => self.failed(format_args!("HTTP {code}: {message}")),

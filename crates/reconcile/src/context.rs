@@ -47,6 +47,7 @@ struct Premise {
     object: Option<Gist>,
     cluster: Option<(Key, Option<ClusterStanding>)>,
     protected: Option<Why>,
+    orphaned: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -105,6 +106,11 @@ impl Context {
         let mut premise = self.premise.lock();
         premise.cluster.clone_from(&standing.cluster);
         premise.protected.clone_from(&standing.protected);
+        premise.orphaned = standing.orphaned;
+    }
+
+    pub fn is_orphaned(&self) -> bool {
+        self.premise.lock().orphaned
     }
 
     pub fn waker(&self) -> Waker {
@@ -185,5 +191,19 @@ impl Waker {
             controller.woken.lock().insert(self.key.clone());
             controller.queue.add(&self.key, Priority::Change);
         }
+    }
+}
+
+impl PartialEq for Waker {
+    fn eq(&self, other: &Self) -> bool {
+        (self.position, &self.key) == (other.position, &other.key)
+    }
+}
+
+impl Eq for Waker {}
+
+impl std::hash::Hash for Waker {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.position, &self.key).hash(state);
     }
 }

@@ -48,6 +48,12 @@ pub struct Declaration {
     pub finalizer: Option<&'static str>,
     /// Every kind that it touches, its own first.
     pub needs: Vec<Need>,
+    /// Groups and resources that the role allows to read and write, for [`Self::on_demand`].
+    pub grants: &'static [(&'static str, &'static [&'static str])],
+    /// Whether the kind is another operator's; see [`Self::observes`].
+    pub foreign: bool,
+    pub(crate) on_demand: Option<fn(&str) -> bool>,
+    pub(crate) delegates: bool,
     pub(crate) progress: Option<(&'static str, Option<&'static str>)>,
     pub(crate) connection: Option<&'static str>,
 }
@@ -62,6 +68,10 @@ impl Declaration {
             contract: Contract::V1beta2,
             finalizer: None,
             needs: Vec::new(),
+            grants: &[],
+            foreign: false,
+            on_demand: None,
+            delegates: false,
             progress: None,
             connection: None,
         }
@@ -73,6 +83,37 @@ impl Declaration {
             Role::MachinePool => own.needs::<Cluster>().needs::<MachinePool>(),
             Role::Standalone => own,
         }
+    }
+
+    /// Declares a controller for another operator's kind. Nothing is written on those objects:
+    /// waits and failures become Events, and a restart forgets a back-off.
+    pub fn observes<T: Watched>() -> Self {
+        let mut own = Self::new::<T>(Role::Standalone);
+        own.foreign = true;
+        own.edit(T::KIND, start_store::<T>, |need| {
+            need.verbs.retain(|verb| *verb != "patch")
+        })
+    }
+
+    /// Lets objects name kinds at run time, in the API groups that pass `allows`. The generated
+    /// role covers `grants`; administrators can grant more.
+    #[must_use]
+    pub fn on_demand(
+        mut self,
+        allows: fn(&str) -> bool,
+        grants: &'static [(&'static str, &'static [&'static str])],
+    ) -> Self {
+        (self.on_demand, self.grants) = (Some(allows), grants);
+        self
+    }
+
+    /// For a [`Controller`](crate::Controller) whose objects have another operator manage the
+    /// cloud. They block `clusterctl move` until `pause` has stopped that operator, and an orphaned
+    /// one is released only once `finalize` has detached what it owns.
+    #[must_use]
+    pub fn delegates(mut self) -> Self {
+        self.delegates = true;
+        self
     }
 
     /// Upstream's finalizer for the kind, so that either provider can finish a deletion.

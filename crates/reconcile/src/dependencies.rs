@@ -3,15 +3,19 @@
 use std::collections::{HashMap, HashSet};
 
 use capstan_cache::Key;
+use capstan_gate::KindName;
 use parking_lot::Mutex;
 
-/// Each starts with the position of a source.
+/// Most start with the position of a source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Topic {
     Object(usize, Key),
     /// Every object labelled as part of that cluster.
     Cluster(usize, Key),
     All(usize),
+    /// The state of a kind named at run time, or one object of it, or with an empty name all in a
+    /// namespace.
+    Named(KindName, Option<Key>),
 }
 
 /// A controller's position, and one of its objects.

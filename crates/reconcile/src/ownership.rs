@@ -2,14 +2,14 @@
 
 use capstan_cache::{ObjectMeta, Watched};
 use capstan_door::{Fault, Why};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Infrastructure;
 use crate::annotations::{Origin, StoredRecord};
 use crate::meta::Meta;
 
 /// What is written on each resource as it is created, in labels or tags.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub namespace: String,
     pub name: String,
@@ -109,6 +109,8 @@ impl Proof {
 pub struct Saved<R> {
     pub record: R,
     pub proof: Proof,
+    /// Whether this run added the finalizer, so that nothing was ever sent for the object.
+    pub is_first: bool,
 }
 
 pub(crate) const CLAIMS_INDEX: &str = "claims";

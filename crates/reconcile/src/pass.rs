@@ -67,11 +67,9 @@ impl Pass {
     /// [`Infrastructure`](crate::Infrastructure).
     pub async fn connect<C: Cloud>(&self, credentials: &C::Credentials) -> Result<Arc<C>, Fault> {
         let context = &self.writer.0;
-        if !context
-            .controller()
-            .queue
-            .enter(&context.key, &C::account(credentials))
-        {
+        let queue = &context.controller().queue;
+        let is_first = self.report.lock().connections.is_empty();
+        if is_first && !queue.enter(&context.key, &C::account(credentials)) {
             return Err(Fault::Halted);
         }
         let slot = context.shared.pool.slot::<C>(credentials);

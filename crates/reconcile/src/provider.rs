@@ -2,6 +2,7 @@
 //! are not here: the driver does them.
 
 use std::hash::Hash;
+use std::sync::Arc;
 use std::time::Duration;
 
 use capstan_api::Stored;
@@ -62,6 +63,15 @@ pub trait Cloud: Send + Sync + Sized + 'static {
         credentials: &Self::Credentials,
     ) -> impl Future<Output = Result<Self, Fault>> + Send;
 
+    /// The pooled connection. Override it to join several, each pooled by its own credentials; the
+    /// first decides whose worker the object takes, and is the one that a denial counts against.
+    fn open(
+        pass: &Pass,
+        credentials: &Self::Credentials,
+    ) -> impl Future<Output = Result<Arc<Self>, Fault>> + Send {
+        pass.connect::<Self>(credentials)
+    }
+
     /// Called when no object uses the connection any more, and at shutdown.
     fn close(&self) -> impl Future<Output = ()> + Send {
         async {}
@@ -110,6 +120,10 @@ pub trait Infrastructure: Send + Sync + 'static {
         reader: &Reader,
         object: &Self::Object,
     ) -> impl Future<Output = Result<Self::Record, Fault>> + Send;
+
+    /// Brings a record up to date with what changed after deletion began, such as an annotation
+    /// that forces it. It cannot fail, so that no deletion comes to depend on what it reads.
+    fn amend(&self, _reader: &Reader, _object: &Self::Object, _record: &mut Self::Record) {}
 
     /// Runs on creation and deletion alike, so checks such as `allowedNamespaces` belong here.
     fn credentials(
@@ -171,6 +185,25 @@ pub trait Controller: Send + Sync + 'static {
         reader: &Reader,
         object: &Self::Object,
     ) -> impl Future<Output = Result<Self::Inputs, Fault>> + Send;
+
+    /// Annotations to store with the finalizer before `reconcile` runs. `None` removes one.
+    fn intent(
+        &self,
+        _object: &Self::Object,
+        _inputs: &Self::Inputs,
+    ) -> Vec<(&'static str, Option<String>)> {
+        Vec::new()
+    }
+
+    /// Runs while the object is paused, if it [delegates](Declaration::delegates), on every event.
+    fn pause(
+        &self,
+        _writer: &Writer,
+        _reader: &Reader,
+        _object: &Self::Object,
+    ) -> impl Future<Output = Result<Progress, Fault>> + Send {
+        async { Ok(Progress::Done) }
+    }
 
     /// As [`Infrastructure::converge`]. The declared finalizer is already in place.
     fn reconcile(

@@ -201,6 +201,11 @@ impl Reader {
         self.trail.lock().digest.update(text.as_bytes());
     }
 
+    /// Whether this deletion is to leave what the object made.
+    pub fn is_orphaning(&self) -> bool {
+        self.object.is_deleting() && self.context.is_orphaned()
+    }
+
     pub fn waker(&self) -> Waker {
         self.context.waker()
     }
@@ -288,7 +293,7 @@ impl Reader {
         let found = sparse.get(&key).await;
         let found = found.map_err(|error| failed_read(&T::KIND, &error))?;
         if let Some(object) = &found {
-            self.trail.lock().fetched.push(object.clone());
+            self.keep(object.clone());
         }
         Ok(found)
     }
@@ -313,8 +318,13 @@ impl Reader {
         Ok(())
     }
 
+    /// Keeps something in memory until the object's next run has ended.
+    pub(crate) fn keep(&self, held: Arc<dyn Any + Send + Sync>) {
+        self.trail.lock().fetched.push(held);
+    }
+
     /// Called before the read, so that no change falls between the two.
-    fn note(&self, topic: Topic) {
+    pub(crate) fn note(&self, topic: Topic) {
         if self.trail.lock().topics.insert(topic.clone()) {
             let dependent = (self.context.position, self.context.key.clone());
             self.context.shared.dependencies.add(topic, dependent);

@@ -13,6 +13,7 @@ use capstan_gate::Gate;
 use parking_lot::Mutex;
 
 use crate::api::Api;
+use crate::demand::Demands;
 use crate::dependencies::{Dependencies, Topic};
 use crate::driver::Memory;
 use crate::gating::{self, GateState};
@@ -40,6 +41,8 @@ pub(crate) struct ControllerState {
 pub(crate) struct Shared {
     pub client: kube::Client,
     pub gate: Gate,
+    pub caches: Caches,
+    pub demands: Demands,
     pub options: Options,
     pub sources: Vec<Box<dyn Source>>,
     pub controllers: Vec<Arc<ControllerState>>,
@@ -79,6 +82,8 @@ impl Shared {
             controllers: controllers.collect(),
             client,
             gate,
+            caches,
+            demands: Demands::default(),
             options,
             sources,
             dependencies: Dependencies::default(),

@@ -2,6 +2,7 @@
 
 use capstan_api::Stored;
 use capstan_cache::{Store, Watched};
+use capstan_contract::names::BLOCK_MOVE_ANNOTATION;
 use capstan_door::Fault;
 use serde::Serialize;
 
@@ -32,6 +33,15 @@ pub(crate) trait Steps: Send + Sync + 'static {
         object: &Self::Object,
     ) -> impl Future<Output = Result<Self::Prepared, Fault>> + Send;
 
+    fn pause(
+        &self,
+        _pass: &Pass,
+        _reader: &Reader,
+        _object: &Self::Object,
+    ) -> impl Future<Output = Result<Progress, Fault>> + Send {
+        async { Ok(Progress::Done) }
+    }
+
     /// `edited` is left empty unless the provider was given the object to edit.
     fn act(
         &self,
@@ -53,6 +63,15 @@ impl<C: Controller> Steps for Plain<C> {
 
     fn unsupported(&self, object: &C::Object) -> Vec<Unsupported> {
         self.0.unsupported(object)
+    }
+
+    async fn pause(
+        &self,
+        pass: &Pass,
+        reader: &Reader,
+        object: &C::Object,
+    ) -> Result<Progress, Fault> {
+        self.0.pause(pass.writer(), reader, object).await
     }
 
     async fn prepare(&self, reader: &Reader, object: &C::Object) -> Result<Self::Prepared, Fault> {
@@ -78,7 +97,11 @@ impl<C: Controller> Steps for Plain<C> {
                 .finalize(pass.writer(), reader, &subject.object)
                 .await;
         };
-        subject.claim(Vec::new()).await?;
+        let mut intent = self.0.intent(&subject.object, &inputs);
+        if reader.context.controller().declaration.delegates {
+            intent.push((BLOCK_MOVE_ANNOTATION, Some("true".into())));
+        }
+        subject.claim(intent).await?;
         let object = edited.insert((*subject.object).clone());
         self.0.reconcile(pass, object, &inputs).await
     }
@@ -128,10 +151,11 @@ impl<I: Infrastructure> Steps for Recorded<I> {
             StoredRecord::Missing | StoredRecord::Copied => (None, new_token(), Origin::Made),
         };
         let (inputs, record) = if object.meta().is_deleting() {
-            let record = match previous {
+            let mut record = match previous {
                 Some(record) => record,
                 None => self.0.recover(reader, object).await?,
             };
+            self.0.amend(reader, object, &mut record);
             reader.depends_on(&record);
             (None, record)
         } else {
@@ -149,7 +173,11 @@ impl<I: Infrastructure> Steps for Recorded<I> {
         Ok(Intent {
             inputs,
             credentials,
-            saved: Saved { record, proof },
+            saved: Saved {
+                record,
+                proof,
+                is_first: !attempted,
+            },
         })
     }
 
@@ -164,7 +192,7 @@ impl<I: Infrastructure> Steps for Recorded<I> {
         let Some(credentials) = &intent.credentials else {
             return Ok(Progress::Done);
         };
-        let cloud = pass.connect::<I::Cloud>(credentials).await?;
+        let cloud = I::Cloud::open(pass, credentials).await?;
         // Also on deletion: what a recovered record was built from may not survive the next step.
         save::<I>(reader, subject, &intent.saved).await?;
         let Some(inputs) = &intent.inputs else {

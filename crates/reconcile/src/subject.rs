@@ -146,6 +146,9 @@ impl<T: Stored> Subject<T> {
 
     async fn write(&mut self, part: Part, edits: &Edits) -> Result<(), ApiError> {
         let declaration = &self.context.controller().declaration;
+        if declaration.foreign {
+            return Ok(());
+        }
         let mut wanted = self.json.clone();
         edits.apply(&mut wanted, declaration.contract);
         let finalizer = declaration.finalizer.zip(edits.finalizer);

@@ -119,6 +119,11 @@ impl Writer {
         if !need.is_some_and(|need| need.verbs.contains(&change.operation)) {
             return Err(undeclared(kind));
         }
+        self.guard(change).await
+    }
+
+    /// `false` in a rehearsal.
+    pub(crate) async fn guard(&self, change: &Change) -> Result<bool, Fault> {
         let permitted = self.0.permit(change).await?;
         match self.0.leads() {
             true => Ok(permitted),
@@ -141,7 +146,7 @@ impl Writer {
     }
 }
 
-fn describe(kind: &Kind, object: &ObjectMeta) -> Result<String, Fault> {
+pub(crate) fn describe(kind: &Kind, object: &ObjectMeta) -> Result<String, Fault> {
     let target = format!("{} {}", kind.kind(), object.key().name);
     match object.is_moving() {
         true => Err(Fault::waiting("Moving", format!("{target} is being moved"))),
