@@ -26,7 +26,13 @@ pub(crate) fn is_true(value: &Value) -> bool {
 }
 
 pub(crate) fn call(name: &str, arguments: &[&Value]) -> Result<Value, String> {
-    let text = || format::print(arguments, format::action);
+    let text = || {
+        let no_value = Value::from(format::action(&Value::Null));
+        let shown = arguments
+            .iter()
+            .map(|&value| if value.is_null() { &no_value } else { value });
+        format::print(&shown.collect::<Vec<_>>())
+    };
     Ok(match (name, arguments) {
         ("not", [value]) => (!is_true(value)).into(),
         ("len", [value]) => length(value)?.into(),
@@ -43,7 +49,7 @@ pub(crate) fn call(name: &str, arguments: &[&Value]) -> Result<Value, String> {
         ("le", [a, b]) => order(a, b)?.is_le().into(),
         ("gt", [a, b]) => order(a, b)?.is_gt().into(),
         ("ge", [a, b]) => order(a, b)?.is_ge().into(),
-        ("print", _) => format::print(arguments, format::plain).into(),
+        ("print", _) => format::print(arguments).into(),
         ("println", _) => {
             let words: Vec<String> = arguments.iter().map(|value| format::plain(value)).collect();
             (words.join(" ") + "\n").into()

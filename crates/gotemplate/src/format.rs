@@ -68,13 +68,13 @@ pub(crate) fn nested(value: &Value, scalar: &mut dyn FnMut(&Value) -> String) ->
 }
 
 /// `print`: a space goes between two operands when neither is a string.
-pub(crate) fn print(values: &[&Value], show: fn(&Value) -> String) -> String {
+pub(crate) fn print(values: &[&Value]) -> String {
     let (mut text, mut after_string) = (String::new(), true);
     for value in values {
         if !after_string && !value.is_string() {
             text.push(' ');
         }
-        text.push_str(&show(value));
+        text.push_str(&plain(value));
         after_string = value.is_string();
     }
     text

@@ -5,6 +5,9 @@
 //! - A leading byte order mark is dropped, and CRLF becomes LF.
 //! - Data is JSON, so there are no methods, function values or complex numbers, and an object
 //!   prints as a map. Text must stay valid UTF-8.
+//! - `printf` fails on `%#U`, on `%#v` of a list or map, on `%b`, `%x` or `#` with a float, and on
+//!   a width above 10,000.
+//! - A few slips that Go refuses, such as `$x=1`, are accepted.
 //! - A template has at most 1 MiB and nests 100 deep. Rendering writes at most 4 MiB, in at most
 //!   two million steps.
 

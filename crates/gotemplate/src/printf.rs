@@ -164,6 +164,9 @@ impl Spec {
     fn apply(mut self, value: &Value) -> Result<String, String> {
         let compound = value.is_array() || value.is_object();
         match self.verb {
+            'T' if !value.is_null() => {
+                return Self { verb: 's', ..self }.apply(&go_type(value).into());
+            }
             'T' => return Ok(self.pad(go_type(value))),
             'v' if self.sharp && compound => {
                 return Err("%#v of a list or map is not supported".into());
@@ -172,13 +175,11 @@ impl Spec {
                 (self.verb, self.sharp, self.plus) = ('q', false, false)
             }
             'v' => (self.sharp, self.plus) = (false, false),
-            'b' | 'x' | 'X' if value.is_f64() => {
-                return Err(format!("%{} of a float is not supported", self.verb));
-            }
+            'U' if self.sharp => return Err("%#U is not supported".into()),
             _ => {}
         }
         // Padding applies to each element, so a list can grow far beyond its size.
-        let mut written = 0;
+        let (mut written, mut has_float) = (0, false);
         let text = format::nested(value, &mut |scalar| {
             let text = match scalar {
                 _ if written > MAX_OUTPUT_BYTES => String::new(),
@@ -191,8 +192,12 @@ impl Spec {
                 }),
             };
             written += text.len();
+            has_float |= scalar.is_f64();
             text
         });
+        if has_float && (self.sharp || "bxX".contains(self.verb)) {
+            return Err("%b, %x and the # flag are not supported for a float".into());
+        }
         Ok(text)
     }
 
@@ -233,6 +238,10 @@ impl Spec {
 
     fn integer(self, number: i128) -> Option<String> {
         let size = number.unsigned_abs();
+        let unfilled = Self {
+            zero: false,
+            ..self
+        };
         let character = u32::try_from(number)
             .ok()
             .and_then(char::from_u32)
@@ -241,26 +250,16 @@ impl Spec {
         let (prefix, digits) = match self.verb {
             'v' | 'd' => ("", size.to_string()),
             'b' => ("0b", format!("{size:b}")),
-            'o' => ("0", format!("{size:o}")),
-            'O' => ("0o", format!("{size:o}")),
+            'o' | 'O' => ("0", format!("{size:o}")),
             'x' => ("0x", format!("{size:x}")),
             'X' => ("0X", format!("{size:X}")),
             'c' => return Some(self.pad(&character)),
             'q' => return Some(self.pad(&escape::quote(&character, '\'', self.plus))),
             'U' => {
-                return Some(
-                    Self {
-                        zero: false,
-                        ..self
-                    }
-                    .pad(&format!("U+{:04X}", number as u64)),
-                );
+                let least = self.precision.unwrap_or(0).max(4);
+                return Some(unfilled.pad(&format!("U+{:0least$X}", number as u64)));
             }
             _ => return None,
-        };
-        let unfilled = Self {
-            zero: false,
-            ..self
         };
         if self.precision == Some(0) && number == 0 {
             return Some(unfilled.pad(""));
@@ -268,9 +267,9 @@ impl Spec {
         let sign = self.sign(number < 0);
         let least = self.precision.unwrap_or(self.zero_filled_width(sign));
         let digits = format!("{digits:0>least$}");
-        let prefixed =
-            self.verb == 'O' || (self.sharp && !(self.verb == 'o' && digits.starts_with('0')));
-        Some(unfilled.pad(&[sign, if prefixed { prefix } else { "" }, &digits].concat()))
+        let prefixed = self.sharp && !(prefix == "0" && digits.starts_with('0'));
+        let octal = if self.verb == 'O' { "0o" } else { "" };
+        Some(unfilled.pad(&[sign, octal, if prefixed { prefix } else { "" }, &digits].concat()))
     }
 
     fn float(self, number: f64) -> Option<String> {
