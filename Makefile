@@ -37,6 +37,10 @@ test: prepare ## Run the unit tests and the black-box tests
 	cargo test --workspace --locked --no-run
 	$(dev) exec -- cargo test --workspace --locked --no-fail-fast
 
+conformance: prepare ## Run every case of the conformance suite, for every provider
+	cargo test --workspace --locked --test conformance --no-run
+	CAPSTAN_CONFORMANCE=all $(dev) exec -- cargo test --workspace --locked --test conformance --no-fail-fast
+
 lint: ## Check formatting, and run clippy and shellcheck
 	cargo fmt --all --check
 	cargo clippy --workspace --locked --all-targets -- -D warnings
