@@ -1,6 +1,7 @@
 //! A load balancer with a custom template, and one control plane machine on the tiny node image.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +13,7 @@ use capstan_testbed::conformance::{
 use capstan_testbed::engine::{CLUSTER_LABEL, Container, Engine, ROLE_LABEL};
 use capstan_testbed::images::Image;
 use capstan_testbed::plane::{MachineSpec, ManagerBuilder, Plane, Ref, text};
-use capstan_testbed::proxy::{Proxy, Reply, Request};
+use capstan_testbed::proxy::{Action, Proxy, Reply, Request, Rule};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -39,8 +40,11 @@ async fn docker_conforms() -> Result<()> {
     let client = reqwest::Client::builder()
         .no_proxy()
         .pool_max_idle_per_host(0);
+    let engine = Engine::for_tests().await?;
+    Image::TinyNode.load(&engine).await?;
+    Image::Haproxy.load(&engine).await?;
     conformance::run(Docker {
-        engine: Engine::for_tests().await?,
+        engine,
         http: client.timeout(Duration::from_secs(10)).build()?,
         volumes: Mutex::default(),
     })
@@ -75,6 +79,40 @@ fn resource(container: &Container) -> Resource {
     }
 }
 
+/// What each id stands for, so that calls are named alike in every run.
+static NAMES: LazyLock<Mutex<HashMap<String, String>>> = LazyLock::new(Mutex::default);
+
+fn learn_name(request: &Request, reply: &mut Reply) {
+    let body: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+    let mut names = NAMES.lock();
+    for object in body
+        .as_array()
+        .map_or(std::slice::from_ref(&body), Vec::as_slice)
+    {
+        let name = object["Name"].as_str().or(object["Names"][0].as_str());
+        let command = request.json();
+        let name = name.unwrap_or(text(&command, "/Cmd/0"));
+        let name = name.rsplit('/').next().unwrap_or_default();
+        names.insert(text(object, "/Id").into(), name.into());
+    }
+}
+
+/// Tells apart the steps by which a balancer's configuration is replaced.
+fn upload_step(archive: &str) -> String {
+    let steps = [
+        ("candidate.cfg", "candidate"),
+        ("\"replaced\":{", "replacement"),
+        ("haproxy.cfg", "first configuration"),
+        ("capstan.json", "receipt"),
+    ];
+    let step = steps.iter().find(|(mark, _)| archive.contains(mark));
+    match step {
+        Some((_, step)) if archive.contains("-node") => format!("{step} with the node"),
+        Some((_, step)) => (*step).into(),
+        None => "files".into(),
+    }
+}
+
 impl Docker {
     async fn containers(&self, tenant: &Tenant, decoys: bool) -> Result<Vec<Container>> {
         let mut containers = self.engine.cluster_containers(&tenant.name).await?;
@@ -88,7 +126,13 @@ impl Fixtures for Docker {
 
     fn proxy(&self, _: &Plane) -> Result<Proxy> {
         let socket = self.engine.host().strip_prefix("unix://");
-        Proxy::unix(socket.context("the suite needs an engine on a Unix socket")?)
+        let proxy = Proxy::unix(socket.context("the suite needs an engine on a Unix socket")?)?;
+        let gives_an_id = |request: &Request| {
+            request.path.ends_with("/exec")
+                || (request.names("containers") && request.path.ends_with("/json"))
+        };
+        proxy.add(Rule::when(gives_an_id), Action::rewrite(learn_name));
+        Ok(proxy)
     }
 
     fn configure(&self, tenant: &Tenant, manager: ManagerBuilder) -> ManagerBuilder {
@@ -125,6 +169,7 @@ impl Fixtures for Docker {
             referenced: vec![template(tenant, Phase::Create)],
             cluster,
             machines: vec![(machine, spec)],
+            ..Manifests::default()
         })
     }
 
@@ -168,13 +213,24 @@ impl Fixtures for Docker {
             .path
             .split('/')
             .filter(|part| !part.is_empty() && !is_version(part));
+        let names = NAMES.lock();
         let parts: Vec<_> = parts
-            .map(|part| if part.len() == 64 { "{id}" } else { part })
+            .map(|part| match names.get(part) {
+                Some(name) => name,
+                None if part.len() == 64 => "{id}",
+                None => part,
+            })
             .collect();
         let mut call = format!("{} {}", request.method, parts.join("/"));
         let effect = match parts[..] {
             // The network is shared, and only the first cluster of an engine makes it.
             ["networks", "create"] => return None,
+            // Nothing runs until it is started.
+            ["containers", _, "exec"] => return None,
+            ["containers", _, "archive"] => {
+                call = format!("{call} ({})", upload_step(&request.text()));
+                Effect::Change
+            }
             ["containers", "create"] => {
                 let name = request.param("name").unwrap_or_default();
                 call = format!("{call} {name}");

@@ -21,7 +21,7 @@ impl Poll {
     /// Sleeps a little, longer as the wait goes on. Returns false once the time is up.
     pub async fn again(&mut self) -> bool {
         let waited = self.began.elapsed();
-        let pause = (waited / 8).clamp(Duration::from_millis(20), Duration::from_millis(400));
+        let pause = (waited / 4).clamp(Duration::from_millis(25), Duration::from_millis(400));
         tokio::time::sleep(pause).await;
         waited < self.patience
     }

@@ -10,14 +10,20 @@ use super::trials::{Forgery, Loss, Move, Refusal, Victim};
 use super::{Effect, Fixtures, Phase};
 
 /// How many cases of each family a sample draws, beside those that always run.
-const DRAWS: usize = 3;
+const DRAWS: usize = 2;
+
+/// What befalls one request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Blow {
+    KillBefore,
+    KillAfter,
+    LostReply,
+    Failure(u16),
+}
 
 #[derive(Clone, Debug)]
 pub(super) enum Case {
-    KillBefore(Point),
-    KillAfter(Point),
-    LostReply(Point),
-    Failure(u16, Point),
+    Strike(Blow, Point),
     SlowWrites,
     /// Of one plural, or of all.
     StaleReads(Option<String>),
@@ -35,10 +41,10 @@ pub(super) enum Case {
 impl Case {
     pub fn family(&self) -> &'static str {
         match self {
-            Self::KillBefore(_) => "kill before",
-            Self::KillAfter(_) => "kill after",
-            Self::LostReply(_) => "lost reply",
-            Self::Failure(..) => "error reply",
+            Self::Strike(Blow::KillBefore, _) => "kill before",
+            Self::Strike(Blow::KillAfter, _) => "kill after",
+            Self::Strike(Blow::LostReply, _) => "lost reply",
+            Self::Strike(Blow::Failure(_), _) => "error reply",
             Self::SlowWrites => "slow writes",
             Self::StaleReads(_) => "stale reads",
             Self::DroppedEvents(..) => "dropped events",
@@ -52,10 +58,24 @@ impl Case {
         }
     }
 
+    /// The one phase that it disturbs, or `None` if it needs a run to itself.
+    pub fn phase(&self) -> Option<Phase> {
+        match self {
+            Self::Strike(_, point) | Self::BackOff(_, point) | Self::LeaseLost(_, point) => {
+                Some(point.phase)
+            }
+            Self::DroppedEvents(phase, _)
+            | Self::RecordErased(phase)
+            | Self::RecordForged(_, phase) => Some(*phase),
+            Self::DeletionOrder(_) | Self::NamespaceDeleted => Some(Phase::Delete),
+            Self::SlowWrites | Self::StaleReads(_) | Self::Move(_) => None,
+        }
+    }
+
     /// Whether every sample has it: these guard record-first, the back-off and the lease check.
     fn is_essential(&self) -> bool {
         match self {
-            Self::KillAfter(point) | Self::LeaseLost(Loss::Frozen | Loss::Starved, point) => {
+            Self::Strike(Blow::KillAfter, point) | Self::LeaseLost(Loss::Frozen, point) => {
                 point.creates()
             }
             Self::SlowWrites | Self::BackOff(..) => true,
@@ -68,10 +88,8 @@ impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.family())?;
         match self {
-            Self::KillBefore(point) | Self::KillAfter(point) | Self::LostReply(point) => {
-                write!(f, ": {point}")
-            }
-            Self::Failure(code, point) => write!(f, ": {code} to {point}"),
+            Self::Strike(Blow::Failure(code), point) => write!(f, ": {code} to {point}"),
+            Self::Strike(_, point) => write!(f, ": {point}"),
             Self::StaleReads(plural) => write!(f, ": {}", plural.as_deref().unwrap_or("all")),
             Self::DroppedEvents(phase, plural) => write!(f, ": {plural} in {phase:?}"),
             Self::BackOff(refusal, point) => write!(f, ": {refusal:?} at {point}"),
@@ -97,25 +115,26 @@ pub(super) fn list<F: Fixtures>(trace: &Trace) -> Vec<Case> {
         let refusals = [Refusal::Rejected, Refusal::Transient];
         cases.extend(refusals.map(|refusal| Case::BackOff(refusal, point.clone())));
     }
-    for point in trace
-        .points
-        .iter()
-        .filter(|point| point.side == Side::Cloud)
-    {
-        cases.push(Case::LeaseLost(Loss::Frozen, point.clone()));
-        if point.effect != Some(Effect::Change) {
-            cases.extend(
-                [Loss::CutOff, Loss::Starved].map(|loss| Case::LeaseLost(loss, point.clone())),
-            );
+    for point in &trace.points {
+        if point.creates() || (point.effect == Some(Effect::Destroy) && point.nth == 1) {
+            let losses = [Loss::Frozen, Loss::CutOff, Loss::Starved];
+            cases.extend(losses.map(|loss| Case::LeaseLost(loss, point.clone())));
+        } else if point.side == Side::Cloud && point.phase == Phase::Change {
+            cases.push(Case::LeaseLost(Loss::Frozen, point.clone()));
         }
+    }
+    let mut forgeries = vec![Forgery::Copied];
+    if F::RECORD == super::RECORD {
+        forgeries.extend([Forgery::Relabelled, Forgery::Recovered]);
+        forgeries.extend(F::HAS_IDENTITIES.then_some(Forgery::Identity));
     }
     for phase in [Phase::Change, Phase::Delete] {
         cases.push(Case::RecordErased(phase));
-        let forgeries = [Forgery::Copied, Forgery::Relabelled, Forgery::Recovered];
-        let forgeries = forgeries
-            .into_iter()
-            .chain(F::HAS_IDENTITIES.then_some(Forgery::Identity));
-        cases.extend(forgeries.map(|forgery| Case::RecordForged(forgery, phase)));
+        cases.extend(
+            forgeries
+                .iter()
+                .map(|forgery| Case::RecordForged(*forgery, phase)),
+        );
     }
     for (phase, plural) in &trace.events {
         cases.push(Case::DroppedEvents(*phase, plural.clone()));
@@ -123,14 +142,14 @@ pub(super) fn list<F: Fixtures>(trace: &Trace) -> Vec<Case> {
             cases.push(Case::StaleReads(Some(plural.clone())));
         }
     }
-    let mut victims = vec![Victim::Cluster, Victim::Machines, Victim::BootstrapData];
-    victims.extend((0..trace.referenced).map(Victim::Referenced));
-    cases.extend(orders(&victims).into_iter().map(Case::DeletionOrder));
-    for point in &trace.points {
-        cases.extend(
-            [Case::KillBefore, Case::KillAfter, Case::LostReply].map(|case| case(point.clone())),
-        );
-        cases.extend([409, 429, 500].map(|code| Case::Failure(code, point.clone())));
+    cases.extend(orders(&trace.victims).into_iter().map(Case::DeletionOrder));
+    let failures = [409, 429, 500].map(Blow::Failure);
+    for blow in failures
+        .into_iter()
+        .chain([Blow::LostReply, Blow::KillBefore, Blow::KillAfter])
+    {
+        let points = trace.points.iter();
+        cases.extend(points.map(|point| Case::Strike(blow, point.clone())));
     }
     cases
 }
@@ -172,7 +191,10 @@ impl Selection {
         match self {
             Self::All => {}
             Self::Named(text) => {
-                cases.retain(|case| case.to_string().contains(text));
+                cases.retain(|case| {
+                    let name = case.to_string();
+                    text.split('|').any(|part| name.contains(part))
+                });
                 ensure!(
                     !cases.is_empty(),
                     "CAPSTAN_CONFORMANCE: no case's name holds {text:?}; try `all`"

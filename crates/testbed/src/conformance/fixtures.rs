@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::plane::{MachineSpec, ManagerBuilder, Plane};
+use crate::plane::{MachineSpec, ManagerBuilder, Plane, PoolSpec, Ref};
 use crate::proxy::{Proxy, Reply, Request};
 
 /// One case's share of the plane and of the cloud. Many exist at once.
@@ -17,13 +17,17 @@ pub struct Tenant {
 }
 
 /// The objects of one small cluster. The suite adds namespaces, owners, and core's part.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Manifests {
-    /// The Secrets and ConfigMaps that the others refer to. Each multiplies the orders of deletion.
+    /// Applied as they stand, on each plane: cluster-scoped identities and their Secrets.
+    pub global: Vec<Value>,
+    /// What the others refer to, such as Secrets. Each multiplies the orders of deletion.
     pub referenced: Vec<Value>,
     /// The infrastructure cluster, named as the tenant is.
     pub cluster: Value,
+    pub control_plane: Option<Value>,
     pub machines: Vec<(Value, MachineSpec)>,
+    pub pools: Vec<(Value, PoolSpec)>,
 }
 
 /// The steps of every case.
@@ -38,6 +42,7 @@ pub enum Phase {
 #[derive(Clone, Debug)]
 pub struct Mutation {
     /// Names the call alike in every run: without ids, though the tenant's name may appear.
+    /// Give each step of a phase a name of its own, which lets more faults share a run.
     pub call: String,
     pub effect: Effect,
 }
@@ -46,6 +51,11 @@ pub struct Mutation {
 pub enum Effect {
     /// Makes a resource, for the object of this kind and name. That object must hold its record.
     Create {
+        kind: &'static str,
+        name: String,
+    },
+    /// Makes a resource or changes it, and the request does not tell which.
+    Apply {
         kind: &'static str,
         name: String,
     },
@@ -79,6 +89,24 @@ pub trait Fixtures: 'static {
     const MANAGER: &'static str;
     /// Whether [`Self::foreign_identity`] is implemented.
     const HAS_IDENTITIES: bool = false;
+    /// The annotation that must precede a create. Another than Capstan's own is opaque, and is
+    /// forged only by copying.
+    const RECORD: &'static str = super::RECORD;
+    /// Whether the resources are objects in the management cluster. [`Self::proxy`] must then be
+    /// in front of the API server, and carries all of the manager's requests.
+    const CLOUD_IS_API: bool = false;
+    /// For every manager, the one that serves webhooks included.
+    const FLAGS: &'static [&'static str] = &[];
+
+    /// Runs once on each plane, before the provider is installed.
+    async fn prepare(&self, _plane: &Plane) -> Result<()> {
+        Ok(())
+    }
+
+    /// With [`Self::CLOUD_IS_API`], the kinds of the resources, which a move takes along.
+    fn cloud_kinds() -> Vec<Ref> {
+        Vec::new()
+    }
 
     /// A new proxy in front of the cloud.
     fn proxy(&self, plane: &Plane) -> Result<Proxy>;

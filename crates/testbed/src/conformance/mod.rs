@@ -1,7 +1,9 @@
 //! The conformance suite: a provider's real binary creates, changes and deletes a cluster, once
 //! in good health and then once for each fault. See `docs/testing.md`.
 
+mod batch;
 mod case;
+mod checks;
 mod fixtures;
 mod report;
 mod run;
@@ -22,6 +24,7 @@ pub use fixtures::{
 
 use crate::plane::{Core, CoreVersion, Manager, Plane, Provider, Ref, items, text};
 use crate::tools::{self, say};
+use batch::Batch;
 use case::{Case, Selection};
 use report::{Outcome, Report};
 use run::Run;
@@ -33,7 +36,7 @@ const BACKOFF: &str = "capstan.dev/backoff";
 pub async fn run<F: Fixtures>(fixtures: F) -> Result<()> {
     let began = Instant::now();
     let selection = Selection::from_env()?;
-    let jobs = case::number("CAPSTAN_JOBS")?.unwrap_or(8).max(1);
+    let jobs = case::number("CAPSTAN_JOBS")?.unwrap_or(10).max(1);
     let suite = Suite::start(fixtures).await?;
     let neighbour = Run::start(&suite, &[]).await?;
     let report = async {
@@ -41,7 +44,7 @@ pub async fn run<F: Fixtures>(fixtures: F) -> Result<()> {
             .settle_neighbour(&neighbour)
             .await
             .context("creating the neighbouring cluster")?;
-        suite.run_cases(&selection, jobs).await
+        suite.run_cases(&selection, jobs.try_into()?).await
     };
     let report = report.await;
     neighbour.clean().await?;
@@ -61,14 +64,16 @@ struct Site {
 }
 
 impl Site {
-    async fn start<F: Fixtures>() -> Result<Self> {
+    async fn start<F: Fixtures>(fixtures: &F) -> Result<Self> {
         let binary = tools::manager(F::MANAGER)?;
         let plane = Plane::builder()
             .core(Core::Crds(CoreVersion::V1_14))
             .start()
             .await?;
+        fixtures.prepare(&plane).await?;
         let provider = plane.install(binary).await?;
-        let webhooks = provider.serve_webhooks().await?;
+        let webhooks = provider.webhook_server().args(F::FLAGS.iter().copied());
+        let webhooks = webhooks.start().await?;
         Ok(Self {
             provider,
             _webhooks: webhooks,
@@ -94,7 +99,7 @@ struct Suite<F> {
 
 impl<F: Fixtures> Suite<F> {
     async fn start(fixtures: F) -> Result<Self> {
-        let site = Site::start::<F>().await?;
+        let site = Site::start(&fixtures).await?;
         site.provider.plane().start_controller_manager()?;
         Ok(Self {
             fixtures,
@@ -123,37 +128,68 @@ impl<F: Fixtures> Suite<F> {
             .context("there is a neighbour already")
     }
 
-    async fn run_cases(&self, selection: &Selection, jobs: u64) -> Result<Report> {
+    async fn run_cases(&self, selection: &Selection, jobs: usize) -> Result<Report> {
         let healthy = Run::start(self, &[]).await?;
         let trace = healthy.guarded(trace::record(&healthy)).await;
         healthy.clean().await?;
-        let all = case::list::<F>(&trace.context("the healthy run failed")?);
-        let mut report = Report::new(&all);
-        let chosen = selection.choose(all)?;
+        let trace = trace.context("the healthy run failed")?;
+        let points: Vec<_> = trace.points.iter().map(ToString::to_string).collect();
         say(&format!(
-            "The healthy run passed. {} cases follow",
-            chosen.len()
+            "The healthy run made these calls:\n  {}",
+            points.join("\n  ")
         ));
-        let attempts = futures::stream::iter(&chosen).map(|case| async move {
-            let mut outcome = self.attempt(case).await;
-            // Passes coalesce, so a write of the healthy run is not in every run.
-            if matches!(outcome, Ok(Outcome::Unreached)) {
-                outcome = self.attempt(case).await;
-            }
-            (case, outcome)
-        });
-        let mut attempts = attempts.buffer_unordered(jobs.try_into()?);
-        while let Some((case, outcome)) = attempts.next().await {
-            report.add(case, outcome);
+        let all = case::list::<F>(&trace);
+        let mut report = Report::new(&all);
+        let batches = batch::pack(selection.choose(all)?);
+        let again = self.run_batches(batches, jobs, &mut report).await;
+        // Passes coalesce and faults divert them, so a write of the healthy run is not in every run.
+        let alone = again.into_iter().map(|case| vec![vec![case]]).collect();
+        for case in self.run_batches(alone, jobs, &mut report).await {
+            report.add(&case, Outcome::Unreached);
         }
         Ok(report)
     }
 
-    async fn attempt(&self, case: &Case) -> Result<Outcome> {
-        let run = Run::start(self, trials::flags(case)).await?;
-        let outcome = run.guarded(trials::conduct(&run, case)).await;
-        let cleaned = run.clean().await;
-        outcome.and_then(|outcome| cleaned.map(|()| outcome))
+    /// Returns the cases whose fault never happened.
+    async fn run_batches(
+        &self,
+        batches: Vec<Batch>,
+        jobs: usize,
+        report: &mut Report,
+    ) -> Vec<Case> {
+        let (mut done, total, mut unreached) = (0_usize, batches.len(), Vec::new());
+        let attempts = futures::stream::iter(&batches).map(|batch| async move {
+            let mut outcomes = Vec::new();
+            let ending = self.attempt(batch, &mut outcomes).await;
+            (batch, outcomes, ending)
+        });
+        let mut attempts = attempts.buffer_unordered(jobs);
+        while let Some((batch, mut outcomes, ending)) = attempts.next().await {
+            let mut cases = batch.concat();
+            if let Err(error) = ending {
+                let met: Vec<_> = cases.drain(..outcomes.len().max(1)).collect();
+                report.fail(&met, &error);
+                outcomes = vec![Outcome::Unreached; cases.len()];
+            }
+            for (case, outcome) in cases.into_iter().zip(outcomes) {
+                match outcome {
+                    Outcome::Unreached => unreached.push(case),
+                    outcome => report.add(&case, outcome),
+                }
+            }
+            done += 1;
+            if done.is_multiple_of(10) || done == total {
+                say(&format!("{done} of {total} runs done"));
+            }
+        }
+        unreached
+    }
+
+    async fn attempt(&self, batch: &Batch, outcomes: &mut Vec<Outcome>) -> Result<()> {
+        let flags = batch.iter().flatten().next().map(trials::flags);
+        let run = Run::start(self, flags.unwrap_or_default()).await?;
+        let ending = run.guarded(trials::conduct(&run, batch, outcomes)).await;
+        ending.and(run.clean().await)
     }
 
     /// The provider's namespaced kinds: all of them, until the neighbour has shown which are used.

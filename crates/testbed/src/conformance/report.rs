@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use super::case::Case;
 use crate::tools::say;
 
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
     Survived,
     /// The run was sound, but never made the request that the fault was set on.
@@ -38,33 +39,37 @@ impl Report {
         report
     }
 
-    pub fn add(&mut self, case: &Case, outcome: Result<Outcome>) {
+    pub fn add(&mut self, case: &Case, outcome: Outcome) {
         match outcome {
-            Ok(Outcome::Survived) => self.count(case, |counts| {
+            Outcome::Survived => self.count(case, |counts| {
                 counts.tried += 1;
                 counts.survived += 1;
             }),
-            Ok(Outcome::Unreached) => {
+            Outcome::Unreached => {
                 say(&format!("not reached  {case}"));
                 self.count(case, |counts| counts.unreached += 1);
             }
-            Err(error) => {
-                say(&format!("FAILED  {case}\n{error:#}\n"));
-                self.count(case, |counts| counts.tried += 1);
-                self.failed.push(case.to_string());
-            }
         }
-        let done = self.total.tried + self.total.unreached;
-        if done.is_multiple_of(25) {
-            say(&format!("{done} cases done"));
+    }
+
+    /// Any fault that the run had met may be the cause, so none of them has survived.
+    pub fn fail(&mut self, cases: &[Case], error: &anyhow::Error) {
+        let names: Vec<_> = cases.iter().map(Case::to_string).collect();
+        say(&format!(
+            "FAILED  {}\n{error:#}\n",
+            names.join("\n   and  ")
+        ));
+        for case in cases {
+            self.count(case, |counts| counts.tried += 1);
         }
+        self.failed.push(names.join("|"));
     }
 
     pub fn verdict(&self) -> Result<()> {
         let failed = self.failed.join("\n  ");
         ensure!(
             failed.is_empty(),
-            "these cases failed; CAPSTAN_CONFORMANCE='<name>' runs one:\n  {failed}"
+            "these runs failed; CAPSTAN_CONFORMANCE='<line>' repeats one, and a part of a line one case:\n  {failed}"
         );
         ensure!(
             self.total.unreached < self.total.tried,

@@ -11,26 +11,38 @@ use tokio::time::sleep;
 use super::trace::Side;
 use super::watchdog::Watchdog;
 use super::{BACKOFF, Fixtures, Manifests, Phase, Resource, Suite, Tenant, annotation};
-use crate::plane::{
-    Manager, Pair, Provider, Ref, StandIn, condition, is_provisioned, unless_missing,
-};
-use crate::proxy::Proxy;
-use crate::wait::eventually;
+use crate::plane::{Manager, Pair, Provider, Ref, StandIn, is_provisioned, unless_missing};
+use crate::proxy::{Exchange, Proxy, Request};
 
 pub(super) const PHASES: [Phase; 3] = [Phase::Create, Phase::Change, Phase::Delete];
 
 /// How long a manager is watched after it was given a reason to reconcile.
 pub(super) const QUIET: Duration = Duration::from_secs(1);
-const ROUNDS_TO_COME_TO_REST: usize = 10;
 
 /// What has been created so far.
 #[derive(Clone, Default)]
 pub(super) struct Made {
     pub referenced: Vec<Value>,
     pub cluster: Option<Pair>,
+    pub control_plane: Option<Value>,
     pub machines: Vec<Pair>,
+    pub pools: Vec<Pair>,
     pub inventory: Vec<Resource>,
-    decoys: Vec<Resource>,
+    pub decoys: Vec<Resource>,
+}
+
+impl Made {
+    pub fn members(&self) -> impl Iterator<Item = &Pair> {
+        self.machines.iter().chain(&self.pools)
+    }
+
+    /// The provider's objects that core waits for.
+    pub fn awaited(&self) -> impl Iterator<Item = &Value> {
+        let pairs = self.cluster.iter().chain(self.members());
+        pairs
+            .map(|pair| &pair.infrastructure)
+            .chain(&self.control_plane)
+    }
 }
 
 pub(super) struct Run<'a, F> {
@@ -65,13 +77,19 @@ impl<'a, F: Fixtures> Run<'a, F> {
         manifests: Manifests,
         flags: &[&str],
     ) -> Result<Self> {
-        let api = Proxy::api(&tenant.plane)?;
+        for object in &manifests.global {
+            tenant.plane.apply(object).await?;
+        }
+        let api = match F::CLOUD_IS_API {
+            true => tenant.cloud.clone(),
+            false => Proxy::api(&tenant.plane)?,
+        };
         let manager = (provider
             .manager()
             .namespace(&tenant.name)
             .through(api.url()))
         .arg(format!("--leader-election-id={}", tenant.name))
-        .args(flags.iter().copied());
+        .args(F::FLAGS.iter().chain(flags).copied());
         Ok(Self {
             manager: Arc::new(suite.fixtures.configure(&tenant, manager).start().await?),
             watchdog: Watchdog::start::<F>(&tenant, suite.kinds()),
@@ -139,14 +157,6 @@ impl<'a, F: Fixtures> Run<'a, F> {
         Ok(())
     }
 
-    pub async fn before(&self, phase: Phase) -> Result<()> {
-        self.play_those(|other| other < phase).await
-    }
-
-    pub async fn after(&self, phase: Phase) -> Result<()> {
-        self.play_those(|other| other > phase).await
-    }
-
     pub async fn play_those(&self, wanted: impl Fn(Phase) -> bool) -> Result<()> {
         for phase in PHASES.into_iter().filter(|phase| wanted(*phase)) {
             self.play(phase).await?;
@@ -188,10 +198,22 @@ impl<'a, F: Fixtures> Run<'a, F> {
             let object = tenant.plane.create(&object).await?;
             self.made.borrow_mut().referenced.push(object);
         }
-        let cluster = core.cluster(self.manifests.cluster.clone()).await?;
+        let infrastructure = self.manifests.cluster.clone();
+        let cluster = match self.manifests.control_plane.clone() {
+            Some(control_plane) => {
+                let (cluster, control_plane) =
+                    core.managed_cluster(infrastructure, control_plane).await?;
+                self.made.borrow_mut().control_plane = Some(control_plane);
+                cluster
+            }
+            None => core.cluster(infrastructure).await?,
+        };
         self.made.borrow_mut().cluster = Some(cluster.clone());
-        core.provision(&cluster).await?;
-        core.initialise_control_plane(&cluster).await?;
+        for (pool, spec) in &self.manifests.pools {
+            let pool = core.pool(&cluster, pool.clone(), spec).await?;
+            self.made.borrow_mut().pools.push(pool);
+        }
+        self.bring_up().await?;
         for (machine, spec) in &self.manifests.machines {
             let machine = core.machine(&cluster, machine.clone(), spec).await?;
             self.made.borrow_mut().machines.push(machine);
@@ -199,18 +221,42 @@ impl<'a, F: Fixtures> Run<'a, F> {
         self.converged(Phase::Create).await?;
         self.watchdog.amend(|terms| terms.may_create = false);
         let inventory = self.inventory().await?;
-        if let Some(neighbour) = self.suite.neighbour.get() {
-            let (ours, theirs) = (
-                names(&inventory, tenant),
-                names(&neighbour.inventory, &neighbour.tenant),
-            );
-            ensure!(
-                ours == theirs,
-                "duplicated or missing: the cloud has {ours:?}, not {theirs:?}"
-            );
-        }
+        self.nothing_duplicated(&inventory)?;
         self.made.borrow_mut().inventory = inventory;
         Ok(())
+    }
+
+    /// Tells the Cluster when its infrastructure and its control plane are there, as core does.
+    pub async fn bring_up(&self) -> Result<()> {
+        let (core, cluster) = (self.core(), self.cluster()?);
+        let Some(control_plane) = self.made().control_plane else {
+            core.provision(&cluster).await?;
+            return core.initialise_control_plane(&cluster).await;
+        };
+        let waiting = async {
+            core.provision(&cluster).await?;
+            self.tenant
+                .plane
+                .wait(&control_plane, "ready", is_provisioned)
+                .await?;
+            // A managed cluster learns its endpoint from its control plane.
+            core.provision(&cluster).await?;
+            core.initialise_control_plane(&cluster).await
+        };
+        let assisting = async {
+            loop {
+                sleep(QUIET).await;
+                self.suite
+                    .fixtures
+                    .verify(&self.tenant, Phase::Create)
+                    .await
+                    .ok();
+            }
+        };
+        tokio::select! {
+            outcome = waiting => outcome,
+            never = assisting => never,
+        }
     }
 
     async fn change(&self) -> Result<()> {
@@ -221,92 +267,17 @@ impl<'a, F: Fixtures> Run<'a, F> {
 
     async fn delete(&self) -> Result<()> {
         self.watchdog.amend(|terms| terms.may_destroy = true);
-        let Made {
-            cluster, machines, ..
-        } = self.made();
-        for pair in machines.iter().chain(&cluster) {
+        let (plane, made, cluster) = (&self.tenant.plane, self.made(), self.cluster()?);
+        plane.delete(&cluster.owner).await?;
+        for pair in made.members() {
             self.core().delete(pair).await?;
         }
+        if let Some(control_plane) = &made.control_plane {
+            plane.delete(control_plane).await?;
+            plane.wait_gone(control_plane).await?;
+        }
+        self.core().delete(&cluster).await?;
         self.deleted().await
-    }
-
-    /// Waits until objects and cloud are as asked, and then until the manager is at rest.
-    pub async fn converged(&self, after: Phase) -> Result<()> {
-        let Made {
-            cluster, machines, ..
-        } = self.made();
-        eventually("convergence", || async {
-            let cloud = self.suite.fixtures.verify(&self.tenant, after).await;
-            let objects = self.objects().await?;
-            for pair in cluster.iter().chain(&machines) {
-                let wanted = Ref::from(&pair.infrastructure);
-                let object = objects.iter().find(|object| {
-                    Ref::from(*object).name == wanted.name && object["kind"] == *wanted.kind
-                });
-                let object = object.with_context(|| format!("{wanted} is gone"))?;
-                let ready =
-                    is_provisioned(object) && condition(object, "Ready")["status"] == "True";
-                ensure!(
-                    ready,
-                    "{wanted} is not ready: {}",
-                    object["status"]["conditions"]
-                );
-            }
-            if let Some(object) = objects
-                .iter()
-                .find(|object| annotation(object, BACKOFF).is_some())
-            {
-                anyhow::bail!(
-                    "{} is backing off: {}",
-                    Ref::from(object),
-                    object["status"]["conditions"]
-                );
-            }
-            cloud
-        })
-        .await?;
-        self.at_rest().await
-    }
-
-    /// Checks that deletion left no object, finalizer or resource, and spared all that is foreign.
-    pub async fn deleted(&self) -> Result<()> {
-        eventually("the provider's objects to go", || async {
-            let objects = self.objects().await?;
-            let left = objects
-                .iter()
-                .map(|o| format!("{} {}", Ref::from(o), o["status"]["conditions"]));
-            ensure!(
-                objects.is_empty(),
-                "stuck: {}",
-                left.collect::<Vec<_>>().join("\n")
-            );
-            Ok(())
-        })
-        .await?;
-        let left = self.inventory().await?;
-        ensure!(left.is_empty(), "leaked: {left:?}");
-        for object in &self.made().referenced {
-            self.tenant.plane.delete(object).await?;
-            self.tenant.plane.wait_gone(object).await?;
-        }
-        self.at_rest().await?;
-        self.nothing_foreign_touched().await
-    }
-
-    /// Passes once a reconcile of every object has caused no write and no mutation. A loaded
-    /// machine may still be finishing earlier work in the first rounds; a loop fails them all.
-    pub async fn at_rest(&self) -> Result<()> {
-        let mut calls = Vec::new();
-        for _ in 0..ROUNDS_TO_COME_TO_REST {
-            let since = Instant::now();
-            self.poke().await?;
-            sleep(QUIET).await;
-            calls = self.calls_since(since);
-            if calls.is_empty() {
-                return Ok(());
-            }
-        }
-        Err(anyhow!("the manager never came to rest: {calls:?}"))
     }
 
     /// Gives each of the provider's objects an event that changes nothing of meaning.
@@ -329,10 +300,9 @@ impl<'a, F: Fixtures> Run<'a, F> {
         plane
             .patch(&cluster.owner, json!({"spec": {"paused": true}}))
             .await?;
-        for pair in self.made().machines.iter().chain([&cluster]) {
-            plane
-                .wait_condition(&pair.infrastructure, "Paused", "True")
-                .await?;
+        for object in &self.objects().await? {
+            let is_awake = |object: &Value| annotation(object, BACKOFF).is_none();
+            plane.wait(object, "out of its back-off", is_awake).await?;
         }
         sleep(QUIET).await;
         plane
@@ -341,59 +311,38 @@ impl<'a, F: Fixtures> Run<'a, F> {
             .map(drop)
     }
 
-    /// The writes and mutations that the manager has sent since then.
-    pub fn calls_since(&self, since: Instant) -> Vec<String> {
-        let calls = [Side::Api, Side::Cloud].map(|side| {
-            let exchanges = self.proxy(side).exchanges().into_iter();
-            let recent = exchanges.filter(|exchange| exchange.request.received >= since);
-            let calls =
-                recent.filter_map(|exchange| side.call::<F>(&exchange.request, &self.tenant.name));
-            calls.collect::<Vec<_>>()
-        });
-        calls.concat()
+    /// The writes and mutations that the manager has sent since then, in order.
+    pub fn calls_since(&self, since: Instant) -> Vec<(Side, String, Arc<Request>)> {
+        let mut calls = Vec::new();
+        for side in [Side::Api, Side::Cloud] {
+            for Exchange { request, .. } in self.proxy(side).exchanges() {
+                if request.received >= since
+                    && let Some(call) = side.call::<F>(&request, &self.tenant.name)
+                {
+                    calls.push((side, call, request));
+                }
+            }
+        }
+        calls.sort_by_key(|(_, _, request)| request.received);
+        calls
     }
 
-    pub async fn nothing_replaced(&self) -> Result<()> {
-        let ids = |inventory: &[Resource]| -> Vec<_> {
-            inventory.iter().map(|it| it.id.clone()).collect()
-        };
-        let (before, now) = (self.made().inventory, self.inventory().await?);
-        ensure!(
-            ids(&before) == ids(&now),
-            "replaced or duplicated: {before:?} became {now:?}"
-        );
-        Ok(())
-    }
-
-    pub async fn nothing_foreign_touched(&self) -> Result<()> {
-        let fixtures = &self.suite.fixtures;
-        let (before, now) = (self.made().decoys, fixtures.decoys(&self.tenant).await?);
-        ensure!(
-            sorted(before.clone()) == sorted(now.clone()),
-            "the decoys {before:?} became {now:?}"
-        );
-        let Some(neighbour) = self.suite.neighbour.get() else {
-            return Ok(());
-        };
-        let (before, now) = (
-            &neighbour.inventory,
-            sorted(fixtures.inventory(&neighbour.tenant).await?),
-        );
-        ensure!(*before == now, "the neighbour's {before:?} became {now:?}");
-        // A copied record can name the neighbour's own endpoint.
-        let exchanges = neighbour.tenant.cloud.exchanges();
-        let mut late = exchanges.iter().skip(neighbour.requests);
-        let mutation = late.find_map(|exchange| F::mutation(&exchange.request));
-        ensure!(
-            mutation.is_none(),
-            "the neighbour's endpoint received {mutation:?}"
-        );
-        Ok(())
+    pub fn names_of_calls_since(&self, since: Instant) -> Vec<String> {
+        let calls = self.calls_since(since).into_iter();
+        calls.map(|(_, call, _)| call).collect()
     }
 
     /// The objects of the provider's kinds.
     pub async fn objects(&self) -> Result<Vec<Value>> {
         self.list(&self.suite.kinds()).await
+    }
+
+    /// Those of them that go with the cluster.
+    pub async fn parts(&self) -> Result<Vec<Value>> {
+        let (mut objects, referenced) = (self.objects().await?, self.made().referenced);
+        let name = |object: &Value| (object["kind"].clone(), object["metadata"]["name"].clone());
+        objects.retain(|object| referenced.iter().all(|other| name(other) != name(object)));
+        Ok(objects)
     }
 
     pub async fn list(&self, kinds: &[Ref]) -> Result<Vec<Value>> {
@@ -423,16 +372,7 @@ impl<'a, F: Fixtures> Run<'a, F> {
     }
 }
 
-fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+pub(super) fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items.sort();
     items
-}
-
-fn names(inventory: &[Resource], tenant: &Tenant) -> Vec<String> {
-    sorted(
-        inventory
-            .iter()
-            .map(|it| it.name.replace(&tenant.name, "*"))
-            .collect(),
-    )
 }

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 
 use super::run::{PHASES, Run};
+use super::trials::Victim;
 use super::{Effect, Fixtures, Phase};
+use crate::plane::{condition, text};
 use crate::proxy::{Action, Request, Rule, RuleHandle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,13 +25,27 @@ impl Side {
     pub fn call<F: Fixtures>(self, request: &Request, tenant: &str) -> Option<String> {
         let call = match self {
             Self::Cloud => F::mutation(request)?.call,
+            Self::Api if F::CLOUD_IS_API && F::mutation(request).is_some() => return None,
             Self::Api if request.is_write() && !request.names("events") => {
                 let (_, object) = request.path.split_once(&format!("/namespaces/{tenant}/"))?;
-                format!("{} {object}", request.method)
+                format!("{} {object}{}", request.method, gist(request))
             }
             Self::Api => return None,
         };
         Some(call.replace(tenant, "*"))
+    }
+}
+
+/// Tells apart the writes to one object.
+fn gist(request: &Request) -> String {
+    let body = request.json();
+    let ready = text(condition(&body, "Ready"), "/reason");
+    let has = |pointer| body.pointer(pointer).is_some();
+    match request.method.as_str() {
+        "PATCH" if !ready.is_empty() => format!(" ({ready})"),
+        "PATCH" if has("/metadata/finalizers") => " (finalizers)".into(),
+        "PATCH" if has("/spec") => " (spec)".into(),
+        _ => String::new(),
     }
 }
 
@@ -45,7 +61,11 @@ pub(super) struct Point {
 
 impl Point {
     pub fn creates(&self) -> bool {
-        matches!(self.effect, Some(Effect::Create { .. }))
+        let makes = matches!(
+            self.effect,
+            Some(Effect::Create { .. } | Effect::Apply { .. })
+        );
+        makes && self.phase == Phase::Create && self.nth == 1
     }
 
     /// Sets a fault on this point. Its phase must be about to begin.
@@ -69,11 +89,12 @@ impl fmt::Display for Point {
 
 #[derive(Default)]
 pub(super) struct Trace {
+    /// In the order in which they were sent.
     pub points: Vec<Point>,
     /// The plurals whose watches carried an event in each phase.
     pub events: BTreeSet<(Phase, String)>,
-    /// How many Secrets and ConfigMaps the manifests refer to.
-    pub referenced: usize,
+    /// What can be deleted out of turn.
+    pub victims: Vec<Victim>,
 }
 
 /// The plural that a watch of the tenant's namespace follows.
@@ -87,7 +108,7 @@ pub(super) fn watched<'a>(request: &'a Request, tenant: &str) -> Option<&'a str>
 
 pub(super) async fn record<F: Fixtures>(run: &Run<'_, F>) -> Result<Trace> {
     let mut trace = Trace {
-        referenced: run.manifests.referenced.len(),
+        victims: Victim::all(&run.manifests),
         ..Trace::default()
     };
     let plurals = Arc::new(Mutex::new(BTreeSet::new()));
@@ -99,23 +120,18 @@ pub(super) async fn record<F: Fixtures>(run: &Run<'_, F>) -> Result<Trace> {
     });
     run.api.add(note, Action::DelayEvents(Duration::ZERO));
     for phase in PHASES {
-        let starts = [Side::Api, Side::Cloud].map(|side| (side, run.proxy(side).count(|_| true)));
+        let began = Instant::now();
         run.play(phase).await?;
         let mut points: Vec<Point> = Vec::new();
-        for (side, start) in starts {
-            for exchange in run.proxy(side).exchanges().iter().skip(start) {
-                let Some(call) = side.call::<F>(&exchange.request, &run.tenant.name) else {
-                    continue;
-                };
-                let mutation = F::mutation(&exchange.request).filter(|_| side == Side::Cloud);
-                points.push(Point {
-                    phase,
-                    side,
-                    nth: points.iter().filter(|earlier| earlier.call == call).count() + 1,
-                    call,
-                    effect: mutation.map(|mutation| mutation.effect),
-                });
-            }
+        for (side, call, request) in run.calls_since(began) {
+            let mutation = F::mutation(&request).filter(|_| side == Side::Cloud);
+            points.push(Point {
+                phase,
+                side,
+                nth: points.iter().filter(|earlier| earlier.call == call).count() + 1,
+                call,
+                effect: mutation.map(|mutation| mutation.effect),
+            });
         }
         ensure!(
             points.iter().any(|point| point.side == Side::Cloud),

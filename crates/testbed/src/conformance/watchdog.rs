@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use parking_lot::Mutex;
 
-use super::{Effect, Fixtures, RECORD, Tenant, annotation};
+use super::{Effect, Fixtures, Tenant, annotation};
 use crate::plane::{Plane, Ref, items};
 use crate::proxy::{Action, Request, Rule, RuleHandle};
 
@@ -79,13 +79,17 @@ impl Watchdog {
 impl Inner {
     async fn judge<F: Fixtures>(&self, request: &Request) -> Result<()> {
         let terms = self.terms.lock().clone();
+        let mutation = F::mutation(request);
+        if mutation.is_none() && terms.foreign_credentials.is_empty() {
+            return Ok(());
+        }
         let text = format!("{request} {:?} {}", request.headers, request.text());
         let named = |words: &[String]| words.iter().find(|word| holds_word(&text, word)).cloned();
         ensure!(
             named(&terms.foreign_credentials).is_none(),
             "{request} used another tenant's identity"
         );
-        let Some(mutation) = F::mutation(request) else {
+        let Some(mutation) = mutation else {
             return Ok(());
         };
         let call = mutation.call;
@@ -99,13 +103,13 @@ impl Inner {
             Effect::Create { .. } if !terms.may_create => {
                 bail!("`{call}` created something in a finished cluster")
             }
-            Effect::Create { kind, name } => {
+            Effect::Create { kind, name } | Effect::Apply { kind, name } => {
                 let Some(known) = self.kinds.iter().find(|known| known.kind == kind) else {
                     bail!("the fixtures name the unknown kind {kind}");
                 };
                 let maker = Ref::new(&known.api_version, kind, &self.namespace, &name);
                 let object = self.plane.get(&maker).await?;
-                let recorded = annotation(&object, RECORD).is_some();
+                let recorded = annotation(&object, F::RECORD).is_some();
                 let held = !items(&object, "/metadata/finalizers").is_empty();
                 ensure!(
                     recorded && held,

@@ -31,7 +31,7 @@ pub use metrics::Metrics;
 pub(crate) use object::items_mut;
 pub use object::{Ref, condition, is_provisioned, items, owner_reference, text};
 pub use provider::Provider;
-pub use stand_in::{MachineSpec, Pair, StandIn};
+pub use stand_in::{MachineSpec, Pair, PoolSpec, StandIn};
 
 use crate::background;
 use crate::pki::Pki;

@@ -115,11 +115,16 @@ impl Provider {
     /// Starts a manager that answers the webhooks and reconciles nothing, for a plane that
     /// several `--namespace` managers share.
     pub async fn serve_webhooks(&self) -> Result<Manager> {
+        self.webhook_server().start().await
+    }
+
+    /// Describes that manager, for adding flags.
+    pub fn webhook_server(&self) -> ManagerBuilder {
         let idle = self
             .manager()
             .webhooks()
             .namespace(&self.service_account().namespace);
-        idle.arg("--watch-filter=webhooks-only").start().await
+        idle.arg("--watch-filter=webhooks-only")
     }
 
     /// A subcommand such as `["doctor", "-o", "json"]`, with an administrator's `KUBECONFIG`.

@@ -40,6 +40,22 @@ impl Default for MachineSpec {
     }
 }
 
+/// What a MachinePool says.
+#[derive(Clone, Debug)]
+pub struct PoolSpec {
+    pub replicas: u32,
+    pub version: String,
+}
+
+impl Default for PoolSpec {
+    fn default() -> Self {
+        Self {
+            replicas: 1,
+            version: MachineSpec::default().version,
+        }
+    }
+}
+
 /// Writes what core would write in one namespace, at the version that the plane serves.
 #[derive(Clone)]
 pub struct StandIn {
@@ -67,13 +83,61 @@ impl StandIn {
         self.pair(cluster, infrastructure).await
     }
 
+    /// Like [`Self::cluster`], with a control plane object, which is returned as it was created.
+    pub async fn managed_cluster(
+        &self,
+        infrastructure: Value,
+        control_plane: Value,
+    ) -> Result<(Pair, Value)> {
+        let name = text(&infrastructure, "/metadata/name");
+        let spec = json!({
+            "infrastructureRef": self.reference(&infrastructure),
+            "controlPlaneRef": self.reference(&control_plane),
+        });
+        let cluster = self.object("Cluster", name, json!({CLUSTER_NAME: name}), spec);
+        let cluster = self.pair(cluster, infrastructure).await?;
+        let control_plane = self.owned(&cluster.owner, control_plane).await?;
+        Ok((cluster, control_plane))
+    }
+
+    /// Creates a MachinePool that needs no bootstrap data, named as `infrastructure` is, then
+    /// `infrastructure` with it as owner.
+    pub async fn pool(
+        &self,
+        cluster: &Pair,
+        infrastructure: Value,
+        spec: &PoolSpec,
+    ) -> Result<Pair> {
+        let name = text(&infrastructure, "/metadata/name");
+        let cluster_name = text(&cluster.owner, "/metadata/name");
+        let body = json!({
+            "clusterName": cluster_name,
+            "replicas": spec.replicas,
+            "template": {"spec": {
+                "clusterName": cluster_name,
+                "version": spec.version,
+                "bootstrap": {"dataSecretName": ""},
+                "infrastructureRef": self.reference(&infrastructure),
+            }},
+        });
+        let mut pool = self.object(
+            "MachinePool",
+            name,
+            json!({CLUSTER_NAME: cluster_name}),
+            body,
+        );
+        pool["metadata"]["ownerReferences"] = json!([owner_reference(&cluster.owner)]);
+        self.pair(pool, infrastructure).await
+    }
+
     /// Waits until the infrastructure cluster is provisioned, and says so on the Cluster.
     pub async fn provision(&self, cluster: &Pair) -> Result<()> {
         let ready = self
             .plane
             .wait(&cluster.infrastructure, "provisioned", is_provisioned)
             .await?;
-        if let Some(endpoint) = ready.pointer("/spec/controlPlaneEndpoint") {
+        let endpoint = &ready["spec"]["controlPlaneEndpoint"];
+        if !text(endpoint, "/host").is_empty() {
             let patch = json!({"spec": {"controlPlaneEndpoint": endpoint}});
             self.plane.patch(&cluster.owner, patch).await?;
         }
@@ -199,11 +263,19 @@ impl StandIn {
         }
     }
 
-    async fn pair(&self, owner: Value, mut infrastructure: Value) -> Result<Pair> {
+    async fn pair(&self, owner: Value, infrastructure: Value) -> Result<Pair> {
         let owner = self.plane.create(&owner).await?;
-        let metadata = &mut infrastructure["metadata"];
+        let infrastructure = self.owned(&owner, infrastructure).await?;
+        Ok(Pair {
+            owner,
+            infrastructure,
+        })
+    }
+
+    async fn owned(&self, owner: &Value, mut object: Value) -> Result<Value> {
+        let metadata = &mut object["metadata"];
         metadata["namespace"] = self.namespace.as_str().into();
-        metadata["ownerReferences"] = json!([owner_reference(&owner)]);
+        metadata["ownerReferences"] = json!([owner_reference(owner)]);
         for (label, value) in owner["metadata"]["labels"]
             .as_object()
             .into_iter()
@@ -211,10 +283,6 @@ impl StandIn {
         {
             metadata["labels"][label] = value.clone();
         }
-        let infrastructure = self.plane.create(&infrastructure).await?;
-        Ok(Pair {
-            owner,
-            infrastructure,
-        })
+        self.plane.create(&object).await
     }
 }

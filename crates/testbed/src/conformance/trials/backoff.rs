@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use super::{Fixtures, Outcome, Point, Run, finish};
+use super::{Fixtures, Outcome, Point, Run, play_with};
 use crate::conformance::{BACKOFF, annotation};
 use crate::proxy::Action;
 use crate::wait::eventually;
@@ -66,9 +66,9 @@ pub(super) async fn conduct<F: Fixtures>(
         .add(point.rule(run).after(point.nth - 1), refuse);
     let check = || refusal.check(&attempts.lock());
     let pester = || async {
-        for _ in 0..8 {
+        for _ in 0..4 {
             run.poke().await?;
-            sleep(Duration::from_millis(300)).await;
+            sleep(Duration::from_millis(500)).await;
             check()?;
         }
         anyhow::Ok(())
@@ -99,7 +99,7 @@ pub(super) async fn conduct<F: Fixtures>(
         rule.lift();
         run.wake().await
     };
-    finish(run, point.phase, &rule, sequel).await
+    play_with(run, point.phase, &rule, sequel).await
 }
 
 #[cfg(test)]

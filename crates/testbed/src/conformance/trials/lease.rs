@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::{Fixtures, Outcome, Point, QUIET, Run, finish};
+use super::{Fixtures, Outcome, Point, QUIET, Run, play_with};
 use crate::plane::Ref;
 use crate::process::Signal;
 use crate::proxy::{Action, Rule};
@@ -34,7 +34,6 @@ pub(super) async fn conduct<F: Fixtures>(
     loss: Loss,
     point: &Point,
 ) -> Result<Outcome> {
-    run.before(point.phase).await?;
     let reply = point.arm(run, Action::HoldAfter);
     let (plane, home) = (
         &run.tenant.plane,
@@ -68,7 +67,7 @@ pub(super) async fn conduct<F: Fixtures>(
         }
         run.poke().await?;
         sleep(QUIET * 2).await;
-        let calls = run.calls_since(deposed);
+        let calls = run.names_of_calls_since(deposed);
         ensure!(
             calls.is_empty(),
             "lease check: after its lease ran out the manager sent {calls:?}"
@@ -82,5 +81,5 @@ pub(super) async fn conduct<F: Fixtures>(
             .await
             .map(drop)
     };
-    finish(run, point.phase, &reply, sequel).await
+    play_with(run, point.phase, &reply, sequel).await
 }

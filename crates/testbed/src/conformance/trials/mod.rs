@@ -19,9 +19,10 @@ pub(super) use lease::Loss;
 pub(super) use moving::Move;
 pub(super) use records::Forgery;
 
-use super::case::Case;
+use super::batch::Batch;
+use super::case::{Blow, Case};
 use super::report::Outcome;
-use super::run::{QUIET, Run};
+use super::run::{PHASES, QUIET, Run};
 use super::trace::{Point, Side, watched};
 use super::{Fixtures, Phase};
 use crate::proxy::{Action, Request, Rule, RuleHandle};
@@ -38,53 +39,79 @@ pub(super) fn flags(case: &Case) -> &'static [&'static str] {
     }
 }
 
-pub(super) async fn conduct<F: Fixtures>(run: &Run<'_, F>, case: &Case) -> Result<Outcome> {
-    let manager = Arc::downgrade(&run.manager);
-    // A failure to start again shows as a manager that has exited.
-    let kill = move || drop(manager.upgrade().map(|manager| manager.respawn()));
-    match case {
-        Case::KillBefore(point) => return strike(run, point, Action::kill_before(kill)).await,
-        Case::KillAfter(point) => return strike(run, point, Action::kill_after(kill)).await,
-        Case::LostReply(point) => return strike(run, point, Action::LoseReply).await,
-        &Case::Failure(code, ref point) => {
-            let action = match point.side {
-                Side::Api => Action::Refuse(code),
-                Side::Cloud => Action::answer(move |request| F::failure(code, request)),
-            };
-            return strike(run, point, action).await;
+/// Plays a whole life. `outcomes` grows as each step begins, and so shows how far a failed run got.
+pub(super) async fn conduct<F: Fixtures>(
+    run: &Run<'_, F>,
+    batch: &Batch,
+    outcomes: &mut Vec<Outcome>,
+) -> Result<()> {
+    let step_of = |phase| {
+        batch
+            .iter()
+            .find(|step| step.first().is_some_and(|case| case.phase() == phase))
+    };
+    let mut take = async |step: &[Case]| {
+        let start = outcomes.len();
+        outcomes.resize(start + step.len(), Outcome::Unreached);
+        let taken = Box::pin(take_step(run, step)).await?;
+        outcomes.splice(start.., taken);
+        Ok(())
+    };
+    if let Some(step) = step_of(None) {
+        return take(step).await;
+    }
+    for phase in PHASES {
+        match step_of(Some(phase)) {
+            Some(step) => take(step).await?,
+            None => run.play(phase).await?,
+        }
+    }
+    Ok(())
+}
+
+async fn take_step<F: Fixtures>(run: &Run<'_, F>, step: &[Case]) -> Result<Vec<Outcome>> {
+    let Some(case) = step.first() else {
+        return Ok(Vec::new());
+    };
+    let survived = |()| Outcome::Survived;
+    let outcome = match case {
+        Case::Strike(_, first) => {
+            let strikes = step.iter().filter_map(|case| match case {
+                Case::Strike(blow, point) => Some(strike(run, *blow, point)),
+                _ => None,
+            });
+            let rules: Vec<_> = strikes.collect();
+            run.play(first.phase).await?;
+            rules.iter().for_each(RuleHandle::lift);
+            return Ok(rules.iter().map(outcome).collect());
         }
         Case::SlowWrites => {
-            let rule = run.api.add(
-                Rule::when(Request::is_write),
-                Action::observe(|_| sleep(LAG)),
-            );
-            return throughout(run, &rule).await;
+            let delay = Action::observe(|_| sleep(LAG));
+            throughout(run, &run.api.add(Rule::when(Request::is_write), delay)).await?
         }
         Case::StaleReads(plural) => {
-            let rule = run
-                .api
-                .add(watches(run, plural.as_deref()), Action::DelayEvents(LAG));
-            return throughout(run, &rule).await;
+            let rule = watches(run, plural.as_deref());
+            throughout(run, &run.api.add(rule, Action::DelayEvents(LAG))).await?
         }
         Case::DroppedEvents(phase, plural) => {
-            run.before(*phase).await?;
             let rule = run.api.add(watches(run, Some(plural)), Action::DropEvents);
-            let expire = async {
+            let wait = async {
                 sleep(QUIET * 2).await;
-                rule.lift();
                 Ok(())
             };
-            return finish(run, *phase, &rule, expire).await;
+            play_with(run, *phase, &rule, wait).await?
         }
-        Case::BackOff(refusal, point) => return backoff::conduct(run, *refusal, point).await,
-        Case::LeaseLost(loss, point) => return lease::conduct(run, *loss, point).await,
-        Case::Move(variant) => moving::conduct(run, *variant).await?,
-        Case::RecordErased(phase) => records::erase(run, *phase).await?,
-        Case::RecordForged(forgery, phase) => records::forge(run, *forgery, *phase).await?,
-        Case::DeletionOrder(order) => deletion::in_order(run, order).await?,
-        Case::NamespaceDeleted => deletion::of_the_namespace(run).await?,
-    }
-    Ok(Outcome::Survived)
+        Case::BackOff(refusal, point) => backoff::conduct(run, *refusal, point).await?,
+        Case::LeaseLost(loss, point) => lease::conduct(run, *loss, point).await?,
+        Case::Move(variant) => moving::conduct(run, *variant).await.map(survived)?,
+        Case::RecordErased(phase) => records::erase(run, *phase).await.map(survived)?,
+        Case::RecordForged(forgery, phase) => {
+            records::forge(run, *forgery, *phase).await.map(survived)?
+        }
+        Case::DeletionOrder(order) => deletion::in_order(run, order).await.map(survived)?,
+        Case::NamespaceDeleted => deletion::of_the_namespace(run).await.map(survived)?,
+    };
+    Ok(vec![outcome])
 }
 
 fn watches<F: Fixtures>(run: &Run<'_, F>, plural: Option<&str>) -> Rule {
@@ -95,9 +122,20 @@ fn watches<F: Fixtures>(run: &Run<'_, F>, plural: Option<&str>) -> Rule {
     })
 }
 
-async fn strike<F: Fixtures>(run: &Run<'_, F>, point: &Point, action: Action) -> Result<Outcome> {
-    run.before(point.phase).await?;
-    finish(run, point.phase, &point.arm(run, action), async { Ok(()) }).await
+fn strike<F: Fixtures>(run: &Run<'_, F>, blow: Blow, point: &Point) -> RuleHandle {
+    let manager = Arc::downgrade(&run.manager);
+    // A failure to start again shows as a manager that has exited.
+    let kill = move || drop(manager.upgrade().map(|manager| manager.respawn()));
+    let action = match (blow, point.side) {
+        (Blow::KillBefore, _) => Action::kill_before(kill),
+        (Blow::KillAfter, _) => Action::kill_after(kill),
+        (Blow::LostReply, _) => Action::LoseReply,
+        (Blow::Failure(code), Side::Api) => Action::Refuse(code),
+        (Blow::Failure(code), Side::Cloud) => {
+            Action::answer(move |request| F::failure(code, request))
+        }
+    };
+    point.arm(run, action)
 }
 
 async fn throughout<F: Fixtures>(run: &Run<'_, F>, rule: &RuleHandle) -> Result<Outcome> {
@@ -105,8 +143,8 @@ async fn throughout<F: Fixtures>(run: &Run<'_, F>, rule: &RuleHandle) -> Result<
     Ok(outcome(rule))
 }
 
-/// Plays `phase`, with `sequel` beside it from the moment that `rule` strikes, then the later phases.
-async fn finish<F: Fixtures>(
+/// Plays `phase`, with `sequel` beside it from the moment that `rule` strikes. Then lifts `rule`.
+async fn play_with<F: Fixtures>(
     run: &Run<'_, F>,
     phase: Phase,
     rule: &RuleHandle,
@@ -116,7 +154,7 @@ async fn finish<F: Fixtures>(
     let playing = async { run.play(phase).await.map(|()| over.set(true)) };
     let following = async {
         while rule.hits() == 0 && !over.get() {
-            sleep(Duration::from_millis(25)).await;
+            sleep(Duration::from_millis(50)).await;
         }
         let outcome = outcome(rule);
         if let Outcome::Survived = outcome {
@@ -126,7 +164,6 @@ async fn finish<F: Fixtures>(
         Ok(outcome)
     };
     let ((), outcome) = tokio::try_join!(playing, following)?;
-    run.after(phase).await?;
     Ok(outcome)
 }
 

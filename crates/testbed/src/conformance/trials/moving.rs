@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{Fixtures, Phase, QUIET, Run, watches};
-use crate::conformance::{Site, Tenant};
+use crate::conformance::{Site, Tenant, annotation};
 use crate::plane::{Ref, items, items_mut, text, unless_missing};
-use crate::proxy::Action;
+use crate::proxy::{Action, RuleHandle};
 
+const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
 const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,10 +25,17 @@ pub(in crate::conformance) enum Move {
 
 pub(super) async fn conduct<F: Fixtures>(source: &Run<'_, F>, variant: Move) -> Result<()> {
     let suite = source.suite;
-    let site = suite.target.get_or_try_init(Site::start::<F>).await?;
+    let site = suite
+        .target
+        .get_or_try_init(|| Site::start(&suite.fixtures))
+        .await?;
     source.play(Phase::Create).await?;
     let tenant = Tenant {
         plane: site.provider.plane().clone(),
+        cloud: match F::CLOUD_IS_API {
+            true => suite.fixtures.proxy(site.provider.plane())?,
+            false => source.tenant.cloud.clone(),
+        },
         ..source.tenant.clone()
     };
     let namespace =
@@ -39,14 +47,15 @@ pub(super) async fn conduct<F: Fixtures>(source: &Run<'_, F>, variant: Move) -> 
     target
         .watchdog
         .amend(|terms| *terms = source.watchdog.terms());
-    source.watchdog.dismiss();
+    if !F::CLOUD_IS_API {
+        // The proxy is shared, and the source's watchdog would look on the wrong plane.
+        source.watchdog.dismiss();
+    }
     let moving = async {
         transfer(source, &target, variant)
             .await
             .context("during the move")?;
-        let (core, cluster) = (target.core(), target.cluster()?);
-        core.provision(&cluster).await?;
-        core.initialise_control_plane(&cluster).await?;
+        target.bring_up().await.context("on the target")?;
         target
             .converged(Phase::Create)
             .await
@@ -56,7 +65,7 @@ pub(super) async fn conduct<F: Fixtures>(source: &Run<'_, F>, variant: Move) -> 
         let left = source.objects().await?;
         ensure!(left.is_empty(), "the source still has {left:?}");
         source.at_rest().await?;
-        target.after(Phase::Create).await
+        target.play_those(|phase| phase > Phase::Create).await
     };
     target.guarded(moving).await
 }
@@ -75,12 +84,14 @@ async fn transfer<F: Fixtures>(
     let others = [
         (core, "Cluster"),
         (core, "Machine"),
+        (core, "MachinePool"),
         ("v1", "Secret"),
         ("v1", "ConfigMap"),
     ];
     let mut kinds =
         Vec::from(others.map(|(api_version, kind)| Ref::new(api_version, kind, "", "")));
     kinds.extend(source.suite.kinds());
+    kinds.extend(F::cloud_kinds());
     let sequence = owners_first(source.list(&kinds).await?)?;
     let lag = (variant == Move::PauseUnseen).then(|| {
         source
@@ -90,6 +101,15 @@ async fn transfer<F: Fixtures>(
 
     from.patch(&cluster, json!({"spec": {"paused": true}}))
         .await?;
+    for object in sequence
+        .iter()
+        .filter(|object| annotation(object, BLOCK_MOVE).is_some())
+    {
+        // clusterctl waits as long as it takes, so here the pause cannot stay unseen.
+        lag.iter().for_each(RuleHandle::lift);
+        let is_free = |object: &Value| annotation(object, BLOCK_MOVE).is_none();
+        from.wait(object, "free to move", is_free).await?;
+    }
     let mut uids = HashMap::new();
     for listed in &sequence {
         let mut object = from.get(listed).await?;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 use super::{Fixtures, Phase, QUIET, Run};
-use crate::conformance::{BACKOFF, RECORD, annotation};
+use crate::conformance::{BACKOFF, annotation};
 use crate::plane::{Ref, condition};
 use crate::wait::eventually;
 
@@ -22,15 +22,14 @@ pub(in crate::conformance) enum Forgery {
 }
 
 pub(super) async fn erase<F: Fixtures>(run: &Run<'_, F>, phase: Phase) -> Result<()> {
-    run.before(phase).await?;
     let erase = async {
         for object in &recorded(run).await? {
-            run.tenant.plane.annotate(object, RECORD, None).await?;
+            run.tenant.plane.annotate(object, F::RECORD, None).await?;
         }
         delete_if_due(run, phase).await
     };
     run.unattended(erase).await?;
-    run.play_those(|other| other >= phase).await
+    run.play(phase).await
 }
 
 pub(super) async fn forge<F: Fixtures>(
@@ -38,7 +37,6 @@ pub(super) async fn forge<F: Fixtures>(
     forgery: Forgery,
     phase: Phase,
 ) -> Result<()> {
-    run.before(phase).await?;
     let (plane, genuine) = (&run.tenant.plane, recorded(run).await?);
     let mut stolen = Value::Null;
     if forgery == Forgery::Identity {
@@ -51,8 +49,8 @@ pub(super) async fn forge<F: Fixtures>(
     run.watchdog.amend(|terms| terms.may_create = true);
     let forge = async {
         for object in &genuine {
-            let record = forged(run, object, forgery, &stolen)?.to_string();
-            plane.annotate(object, RECORD, Some(&record)).await?;
+            let record = forged(run, object, forgery, &stolen)?;
+            plane.annotate(object, F::RECORD, Some(&record)).await?;
         }
         delete_if_due(run, phase).await
     };
@@ -65,21 +63,23 @@ pub(super) async fn forge<F: Fixtures>(
     let restore = async {
         for object in &genuine {
             plane
-                .annotate(object, RECORD, annotation(object, RECORD))
+                .annotate(object, F::RECORD, annotation(object, F::RECORD))
                 .await?;
             plane.annotate(object, BACKOFF, None).await?;
         }
         Ok(())
     };
     run.unattended(restore).await?;
-    run.play_those(|other| other >= phase).await
+    run.watchdog.amend(|terms| terms.may_create = false);
+    run.play(phase).await
 }
 
 /// A tenant who destroys its own record may leak its own resources, so that is not checked.
 async fn gone_or_explained<F: Fixtures>(run: &Run<'_, F>) -> Result<()> {
     eventually("each object to go, or to say why it stays", || async {
-        for object in run.objects().await? {
-            let explained = condition(&object, "Ready")["status"] == "False";
+        for object in run.parts().await? {
+            let explained = condition(&object, "Ready")["status"] == "False"
+                || annotation(&object, BACKOFF).is_some();
             ensure!(
                 explained,
                 "{} stays: {}",
@@ -100,10 +100,10 @@ fn forged<F: Fixtures>(
     object: &Value,
     forgery: Forgery,
     stolen: &Value,
-) -> Result<Value> {
+) -> Result<String> {
     let read = |object| -> Result<Value> {
         Ok(serde_json::from_str(
-            annotation(object, RECORD).context("no record")?,
+            annotation(object, F::RECORD).context("no record")?,
         )?)
     };
     let own = Ref::from(object);
@@ -112,27 +112,28 @@ fn forged<F: Fixtures>(
         for (field, value) in stolen.as_object().into_iter().flatten() {
             envelope["record"][field] = value.clone();
         }
-        return Ok(envelope);
+        return Ok(envelope.to_string());
     }
     let neighbour = run.suite.neighbour.get().context("there is no neighbour")?;
     let name = own.name.replace(&run.tenant.name, &neighbour.tenant.name);
     let twin = (neighbour.objects.iter())
         .find(|other| other["kind"] == *own.kind && other["metadata"]["name"] == *name);
-    let mut envelope =
-        read(twin.with_context(|| format!("the neighbour has no {} {name}", own.kind))?)?;
-    if forgery != Forgery::Copied {
-        envelope["namespace"] = own.namespace.into();
-        envelope["name"] = own.name.into();
+    let twin = twin.with_context(|| format!("the neighbour has no {} {name}", own.kind))?;
+    if forgery == Forgery::Copied {
+        return Ok(annotation(twin, F::RECORD).context("no record")?.into());
     }
+    let mut envelope = read(twin)?;
+    envelope["namespace"] = own.namespace.into();
+    envelope["name"] = own.name.into();
     if forgery == Forgery::Recovered {
         envelope["origin"] = "recovered".into();
     }
-    Ok(envelope)
+    Ok(envelope.to_string())
 }
 
 async fn recorded<F: Fixtures>(run: &Run<'_, F>) -> Result<Vec<Value>> {
-    let mut objects = run.objects().await?;
-    objects.retain(|object| annotation(object, RECORD).is_some());
+    let mut objects = run.parts().await?;
+    objects.retain(|object| annotation(object, F::RECORD).is_some());
     ensure!(!objects.is_empty(), "no object has a record");
     Ok(objects)
 }
@@ -141,11 +142,12 @@ async fn recorded<F: Fixtures>(run: &Run<'_, F>) -> Result<Vec<Value>> {
 async fn delete_if_due<F: Fixtures>(run: &Run<'_, F>, phase: Phase) -> Result<()> {
     if phase == Phase::Delete {
         run.watchdog.amend(|terms| terms.may_destroy = true);
-        for object in &run.objects().await? {
+        run.tenant.plane.delete(&run.cluster()?.owner).await?;
+        for object in &run.parts().await? {
             run.tenant.plane.delete(object).await?;
         }
         // A cluster is held until its Machines are gone.
-        for machine in &run.made().machines {
+        for machine in run.made().members() {
             run.tenant.plane.force_delete(&machine.owner).await?;
         }
     }
