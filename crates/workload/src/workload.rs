@@ -77,6 +77,21 @@ impl Workload {
     }
 
     pub async fn nodes(&self) -> Result<Vec<Node>, Fault> {
+        self.list("").await
+    }
+
+    /// The Nodes on which `label` has exactly this value.
+    pub async fn nodes_labelled(&self, label: &str, value: &str) -> Result<Vec<Node>, Fault> {
+        // No label holds any other character, and in a selector it could add a term.
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
+        if !label.chars().chain(value.chars()).all(is_plain) {
+            return Ok(Vec::new());
+        }
+        let selector = encode(&format!("{label}={value}"));
+        self.list(&format!("&labelSelector={selector}")).await
+    }
+
+    async fn list(&self, filter: &str) -> Result<Vec<Node>, Fault> {
         #[derive(Deserialize)]
         struct Page {
             metadata: ListMeta,
@@ -84,9 +99,9 @@ impl Workload {
         }
         let (mut nodes, mut token, mut bytes) = (Vec::new(), String::new(), 0);
         for _ in 0..MOST_PAGES {
-            let from: String = url::form_urlencoded::byte_serialize(token.as_bytes()).collect();
+            let from = encode(&token);
             let path = format!(
-                "{}?limit={PAGE_ITEMS}&continue={from}",
+                "{}?limit={PAGE_ITEMS}&continue={from}{filter}",
                 NODE.path("v1", None, None)
             );
             let list = async {
@@ -253,6 +268,10 @@ impl Workload {
         let root = causes.last().map(ToString::to_string).unwrap_or_default();
         fault.with_detail(root.chars().take(DETAIL_CHARS).collect::<String>())
     }
+}
+
+fn encode(text: &str) -> String {
+    url::form_urlencoded::byte_serialize(text.as_bytes()).collect()
 }
 
 fn path(node: &str) -> String {

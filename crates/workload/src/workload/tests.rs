@@ -39,11 +39,15 @@ impl Server {
             let query: BTreeMap<_, _> =
                 url::form_urlencoded::parse(request.uri.query().unwrap().as_bytes()).collect();
             let after = query.get("continue").map_or("", |token| token);
+            let selector = query.get("labelSelector").and_then(|it| it.split_once('='));
             let mut rest = self
                 .nodes
                 .iter()
                 .filter(|(name, _)| name.as_str() > after)
-                .map(|(_, node)| node);
+                .map(|(_, node)| node)
+                .filter(|node| {
+                    selector.is_none_or(|(key, value)| node["metadata"]["labels"][key] == value)
+                });
             let items: Vec<_> = rest
                 .by_ref()
                 .take(query["limit"].parse().unwrap())
@@ -267,4 +271,21 @@ async fn trouble_is_transient_and_reads_the_same_each_time() {
         workload.reachable().await.unwrap_err().why().reason,
         "WorkloadClusterUnreachable"
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_label_selects_nodes_and_stays_one_term() {
+    let (server, workload) = start("label");
+    for pool in ["a", "b", "a,c"] {
+        let labelled = json!({"metadata": {"labels": {"example.com/pool": pool}}});
+        server.lock().put(pool, &labelled);
+    }
+    let count = async |value| {
+        workload
+            .nodes_labelled("example.com/pool", value)
+            .await
+            .unwrap()
+            .len()
+    };
+    assert_eq!((count("a").await, count("a,c").await), (1, 0));
 }
