@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Discovery lags a change to a CRD, so after one we ask again at each of these intervals.
-const ECHOES_MS: [u64; 7] = [50, 100, 200, 400, 750, 1000, 2500];
+const ECHOES_MS: [u64; 9] = [50, 100, 200, 400, 750, 1000, 1500, 1500, 1500];
 /// Several CRDs usually arrive together.
 const SHORTEST_POLL: Duration = Duration::from_millis(25);
 /// While a kind is awaited and no watch would tell us of it.
