@@ -1,1 +1,0 @@
-//! Cluster API infrastructure provider for Docker.
