@@ -1,1 +1,15 @@
 //! The process that runs a provider.
+//!
+//! A provider's `main` describes itself to a [`Manager`] and calls [`Manager::run`]. Flags, the
+//! Lease, probes, metrics, webhooks and the subcommands are the same for every provider.
+
+mod client;
+mod commands;
+mod exit;
+mod flags;
+mod manager;
+mod manifests;
+mod serve;
+
+pub use flags::{Config, FeatureGate, Flag};
+pub use manager::Manager;

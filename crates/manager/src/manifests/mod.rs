@@ -1,0 +1,149 @@
+//! What `crds` and `manifests` print, under the names that the Go providers use.
+
+mod rbac;
+
+use capstan_api::Registration;
+use capstan_reconcile::Declaration;
+use serde_json::{Value, json};
+
+use crate::Manager;
+use crate::exit::Error;
+pub(crate) use rbac::{Rule, lease_rules, manager_rules};
+
+const RBAC: &str = "rbac.authorization.k8s.io";
+const REVIEW_VERSIONS: [&str; 2] = ["v1", "v1beta1"];
+/// What is stored beside Cluster API v1.10. Asking for it is no mistake where no kind has it.
+const OLD_STORAGE: &str = "v1beta1";
+
+/// The CRDs. Each that serves `storage_version` stores it.
+pub(crate) fn crds(manager: &Manager, storage_version: Option<&str>) -> Result<Vec<Value>, Error> {
+    let (mut crds, mut is_served) = (Vec::new(), false);
+    for mut crd in manager.api.crds() {
+        let versions = &mut crd.spec.versions;
+        let is_wanted = |name: &str| Some(name) == storage_version;
+        if versions.iter().any(|it| it.served && is_wanted(&it.name)) {
+            is_served = true;
+            for version in versions {
+                version.storage = is_wanted(&version.name);
+            }
+        }
+        let mut crd = json!(crd);
+        let labels = json!({"metadata": {"labels": {
+            "cluster.x-k8s.io/provider": provider_label(manager),
+            // `clusterctl move` takes only the kinds whose CRD has this.
+            "clusterctl.cluster.x-k8s.io": "",
+        }}});
+        json_patch::merge(&mut crd, &labels);
+        if crd["spec"]["conversion"]["strategy"] == "Webhook" {
+            crd["metadata"]["annotations"] = ca_injection(manager);
+            crd["spec"]["conversion"]["webhook"] = json!({
+                "conversionReviewVersions": REVIEW_VERSIONS,
+                "clientConfig": webhook_address(manager, "/convert"),
+            });
+        }
+        crds.push(crd);
+    }
+    match storage_version {
+        Some(version) if !is_served && version != OLD_STORAGE => Err(Error::Invalid(format!(
+            "--storage-version: no kind is served at {version:?}; leave it out, or give {OLD_STORAGE}"
+        ))),
+        _ => Ok(crds),
+    }
+}
+
+/// The namespace, the service account, its roles and the webhook configurations.
+pub(crate) fn manifests(manager: &Manager, declarations: &[Declaration]) -> Vec<Value> {
+    let (prefix, home) = (manager.prefix, manager.home());
+    let namespaced = |mut object: Value| {
+        object["metadata"]["namespace"] = json!(home);
+        object
+    };
+    let role = |kind: &str, name: &str, rules: &[Rule]| {
+        let name = format!("{prefix}-{name}-role");
+        let mut role = object(manager, &format!("{RBAC}/v1"), kind, &name);
+        role["rules"] = rbac::render(rules);
+        role
+    };
+    let binding = |kind: &str, name: &str| {
+        let name = format!("{prefix}-{name}-role");
+        let (version, own_kind) = (format!("{RBAC}/v1"), format!("{kind}Binding"));
+        let mut binding = object(manager, &version, &own_kind, &format!("{name}binding"));
+        binding["roleRef"] = json!({"apiGroup": RBAC, "kind": kind, "name": name});
+        binding["subjects"] =
+            json!([{"kind": "ServiceAccount", "name": manager.service_account, "namespace": home}]);
+        binding
+    };
+    let account = object(manager, "v1", "ServiceAccount", &manager.service_account);
+    let (writing, reading) = (
+        manager_rules(manager, declarations),
+        rbac::plan_rules(manager, declarations),
+    );
+    let mut objects = vec![
+        object(manager, "v1", "Namespace", &home),
+        namespaced(account),
+        role("ClusterRole", "manager", &writing),
+        binding("ClusterRole", "manager"),
+        namespaced(role("Role", "leader-election", &lease_rules())),
+        namespaced(binding("Role", "leader-election")),
+        role("ClusterRole", "plan", &reading),
+    ];
+    objects.extend(webhook_configuration(manager, "Mutating", true));
+    objects.extend(webhook_configuration(manager, "Validating", false));
+    objects
+}
+
+fn webhook_configuration(manager: &Manager, sort: &str, mutating: bool) -> Option<Value> {
+    let all = manager.registrations.iter();
+    let webhooks: Vec<_> = all
+        .filter(|registration| registration.mutating == mutating)
+        .map(|registration| webhook(manager, registration))
+        .collect();
+    if webhooks.is_empty() {
+        return None;
+    }
+    let name = format!("{}-{sort}-webhook-configuration", manager.prefix).to_lowercase();
+    let kind = format!("{sort}WebhookConfiguration");
+    let mut configuration = object(manager, "admissionregistration.k8s.io/v1", &kind, &name);
+    configuration["metadata"]["annotations"] = ca_injection(manager);
+    configuration["webhooks"] = webhooks.into();
+    Some(configuration)
+}
+
+fn webhook(manager: &Manager, registration: &Registration) -> Value {
+    json!({
+        "name": registration.name,
+        "clientConfig": webhook_address(manager, &registration.path),
+        "admissionReviewVersions": REVIEW_VERSIONS,
+        "failurePolicy": "Fail",
+        "matchPolicy": "Equivalent",
+        "sideEffects": "None",
+        "rules": [{
+            "apiGroups": [registration.kind.group()],
+            "apiVersions": [registration.version],
+            "operations": ["CREATE", "UPDATE"],
+            "resources": [registration.kind.plural()],
+        }],
+    })
+}
+
+fn object(manager: &Manager, api_version: &str, kind: &str, name: &str) -> Value {
+    json!({
+        "apiVersion": api_version,
+        "kind": kind,
+        "metadata": {"name": name, "labels": {"cluster.x-k8s.io/provider": provider_label(manager)}},
+    })
+}
+
+fn provider_label(manager: &Manager) -> String {
+    format!("infrastructure-{}", manager.name)
+}
+
+fn webhook_address(manager: &Manager, path: &str) -> Value {
+    let name = format!("{}-webhook-service", manager.prefix);
+    json!({"service": {"namespace": manager.home(), "name": name, "path": path}})
+}
+
+fn ca_injection(manager: &Manager) -> Value {
+    let certificate = format!("{}/{}-serving-cert", manager.home(), manager.prefix);
+    json!({"cert-manager.io/inject-ca-from": certificate})
+}
