@@ -56,31 +56,37 @@ impl Door {
     }
 
     /// Makes a call that changes none of the user's resources. Logins belong here too.
-    pub async fn read<T>(
+    pub fn read<T>(
         &self,
         operation: &'static str,
         call: impl Future<Output = Result<T, Fault>>,
-    ) -> Result<T, Fault> {
-        self.account.admit(self.budget).await?;
-        self.send(operation, call).await
+    ) -> impl Future<Output = Result<T, Fault>> {
+        // Here and below: each enclosing future would otherwise copy the call on the stack.
+        let call = Box::pin(call);
+        async move {
+            self.account.admit(self.budget).await?;
+            self.send(operation, call).await
+        }
     }
 
     /// Makes a mutation. A rehearsal notes it and ends with [`Fault::Halted`].
-    pub async fn change<T>(
+    pub fn change<T>(
         &self,
         change: Change,
         call: impl Future<Output = Result<T, Fault>>,
-    ) -> Result<T, Fault> {
-        self.mutate(change, call).await?.ok_or(Fault::Halted)
+    ) -> impl Future<Output = Result<T, Fault>> {
+        let mutation = self.mutate(change, Box::pin(call));
+        async { mutation.await?.ok_or(Fault::Halted) }
     }
 
     /// Makes a mutation that later steps do not depend on. A rehearsal notes it and goes on.
-    pub async fn adjust(
+    pub fn adjust(
         &self,
         change: Change,
         call: impl Future<Output = Result<(), Fault>>,
-    ) -> Result<(), Fault> {
-        self.mutate(change, call).await.map(drop)
+    ) -> impl Future<Output = Result<(), Fault>> {
+        let mutation = self.mutate(change, Box::pin(call));
+        async { mutation.await.map(drop) }
     }
 
     async fn mutate<T>(

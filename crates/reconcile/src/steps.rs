@@ -1,4 +1,6 @@
 //! The two provider traits, brought to the one shape that the driver runs.
+//!
+//! A provider's futures are boxed: each enclosing future would otherwise copy them on the stack.
 
 use capstan_api::Stored;
 use capstan_cache::{Store, Watched};
@@ -71,14 +73,14 @@ impl<C: Controller> Steps for Plain<C> {
         reader: &Reader,
         object: &C::Object,
     ) -> Result<Progress, Fault> {
-        self.0.pause(pass.writer(), reader, object).await
+        Box::pin(self.0.pause(pass.writer(), reader, object)).await
     }
 
     async fn prepare(&self, reader: &Reader, object: &C::Object) -> Result<Self::Prepared, Fault> {
         if object.meta().is_deleting() {
             return Ok(None);
         }
-        let inputs = self.0.inputs(reader, object).await?;
+        let inputs = Box::pin(self.0.inputs(reader, object)).await?;
         reader.depends_on(&inputs);
         Ok(Some(inputs))
     }
@@ -92,10 +94,7 @@ impl<C: Controller> Steps for Plain<C> {
         prepared: Self::Prepared,
     ) -> Result<Progress, Fault> {
         let Some(inputs) = prepared else {
-            return self
-                .0
-                .finalize(pass.writer(), reader, &subject.object)
-                .await;
+            return Box::pin(self.0.finalize(pass.writer(), reader, &subject.object)).await;
         };
         let mut intent = self.0.intent(&subject.object, &inputs);
         if reader.context.controller().declaration.delegates {
@@ -103,7 +102,7 @@ impl<C: Controller> Steps for Plain<C> {
         }
         subject.claim(intent).await?;
         let object = edited.insert((*subject.object).clone());
-        self.0.reconcile(pass, object, &inputs).await
+        Box::pin(self.0.reconcile(pass, object, &inputs)).await
     }
 }
 
@@ -153,20 +152,20 @@ impl<I: Infrastructure> Steps for Recorded<I> {
         let (inputs, record) = if object.meta().is_deleting() {
             let mut record = match previous {
                 Some(record) => record,
-                None => self.0.recover(reader, object).await?,
+                None => Box::pin(self.0.recover(reader, object)).await?,
             };
             self.0.amend(reader, object, &mut record);
             reader.depends_on(&record);
             (None, record)
         } else {
-            let inputs = self.0.inputs(reader, object).await?;
+            let inputs = Box::pin(self.0.inputs(reader, object)).await?;
             reader.depends_on(&inputs);
             let record = self.0.record(object, &inputs, previous.as_ref())?;
             (Some(inputs), record)
         };
         let credentials = match inputs.is_none() && I::is_empty(&record) {
             true => None,
-            false => Some(self.0.credentials(&reader.access(), &record).await?),
+            false => Some(Box::pin(self.0.credentials(&reader.access(), &record)).await?),
         };
         let proof = reader.prove::<I>(object, token, origin)?;
         reader.depends_on(&proof.claims);
@@ -192,17 +191,14 @@ impl<I: Infrastructure> Steps for Recorded<I> {
         let Some(credentials) = &intent.credentials else {
             return Ok(Progress::Done);
         };
-        let cloud = I::Cloud::open(pass, credentials).await?;
+        let cloud = Box::pin(I::Cloud::open(pass, credentials)).await?;
         // Also on deletion: what a recovered record was built from may not survive the next step.
         save::<I>(reader, subject, &intent.saved).await?;
         let Some(inputs) = &intent.inputs else {
-            return self.0.destroy(pass.writer(), &cloud, &intent.saved).await;
+            return Box::pin(self.0.destroy(pass.writer(), &cloud, &intent.saved)).await;
         };
         let object = edited.insert((*subject.object).clone());
-        let progress = self
-            .0
-            .converge(pass, &cloud, &intent.saved, object, inputs)
-            .await;
+        let progress = Box::pin(self.0.converge(pass, &cloud, &intent.saved, object, inputs)).await;
         // Some ids are known only once their resource exists.
         if let Ok(record) = self.0.record(object, inputs, Some(&intent.saved.record)) {
             let text = envelope(&intent.saved.proof, &record)?;

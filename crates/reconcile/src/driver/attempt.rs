@@ -31,7 +31,8 @@ impl<S: Steps> Run<'_, S> {
                 let act =
                     self.steps
                         .act(&pass, self.reader, &mut self.subject, &mut edited, prepared);
-                capstan_door::guarded(self.context.clone(), contain(self.context, act)).await
+                capstan_door::guarded(self.context.clone(), contain(self.context, Box::pin(act)))
+                    .await
             }
             Err(fault) => Err(fault),
         };
