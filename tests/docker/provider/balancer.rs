@@ -1,9 +1,10 @@
 //! The balancer follows the control plane, whatever becomes of its template.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use capstan_testbed::wait::eventually;
 use serde_json::json;
 
-use crate::bed::{Bed, TEMPLATE, balancer, control_plane, name};
+use crate::bed::{Bed, HAPROXY_CONFIG, TEMPLATE, balancer, control_plane, name};
 
 #[tokio::test]
 async fn a_leaving_machine_is_taken_out_though_the_template_is_gone() -> Result<()> {
@@ -125,4 +126,38 @@ async fn a_frozen_balancer_delays_a_join_but_no_deletion() -> Result<()> {
     bed.ready(&new).await?;
     assert!(!bed.balancer_config(&cluster).await?.contains(name(&old)));
     bed.serving(&cluster, 1).await
+}
+
+#[tokio::test]
+async fn a_balancer_that_cannot_start_or_has_moved_is_mended_or_reported() -> Result<()> {
+    let bed = Bed::with_args("broken", &["--sync-period=2s"]).await?;
+    let cluster = bed.cluster_with_template(&bed.namespace).await?;
+    let container = balancer(&cluster);
+    // As the Go provider leaves it after a bad template: running, on a file that will not load.
+    bed.manager.kill();
+    let spoil = [
+        "/bin/busybox",
+        "sh",
+        "-c",
+        "echo nonsense > \"$0\"",
+        HAPROXY_CONFIG,
+    ];
+    bed.engine.exec(&container, &spoil).await?;
+    bed.engine
+        .docker()
+        .restart_container(&container, None)
+        .await?;
+    eventually("HAProxy to give up", || async {
+        ensure!(bed.inspect(&container, "/State/Status").await? == "exited");
+        Ok(())
+    })
+    .await?;
+    bed.manager.restart().await?;
+    bed.serving(&cluster, 0).await?;
+
+    let elsewhere = json!({"spec": {"controlPlaneEndpoint": {"host": "192.0.2.1"}}});
+    bed.plane.patch(&cluster.infrastructure, elsewhere).await?;
+    bed.not_ready(&cluster, "the cluster is reached at 192.0.2.1")
+        .await
+        .map(drop)
 }

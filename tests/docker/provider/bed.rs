@@ -13,6 +13,7 @@ use capstan_testbed::plane::{
 use capstan_testbed::proxy::{Proxy, Request};
 use capstan_testbed::tools;
 use capstan_testbed::wait::eventually;
+use futures::future::try_join_all;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -49,6 +50,19 @@ pub struct Installed {
 }
 
 impl Installed {
+    /// With core's CRDs and none of its controllers.
+    pub async fn shared() -> Result<&'static Self> {
+        static SHARED: OnceCell<Installed> = OnceCell::const_new();
+        let plane = Plane::builder().core(Core::Crds(CoreVersion::V1_14));
+        SHARED
+            .get_or_try_init(|| async { Self::on(plane.start().await?).await })
+            .await
+    }
+
+    pub fn plane(&self) -> &Plane {
+        self.provider.plane()
+    }
+
     pub async fn on(plane: Plane) -> Result<Self> {
         let engine = Engine::for_tests().await?;
         Image::TinyNode.load(&engine).await?;
@@ -83,17 +97,7 @@ impl Bed {
     }
 
     pub async fn with_args(label: &str, args: &[&str]) -> Result<Self> {
-        static SHARED: OnceCell<Installed> = OnceCell::const_new();
-        let install = async || {
-            Installed::on(
-                Plane::builder()
-                    .core(Core::Crds(CoreVersion::V1_14))
-                    .start()
-                    .await?,
-            )
-            .await
-        };
-        Self::on(SHARED.get_or_try_init(install).await?, label, args).await
+        Self::on(Installed::shared().await?, label, args).await
     }
 
     pub async fn on(installed: &Installed, label: &str, args: &[&str]) -> Result<Self> {
@@ -330,6 +334,28 @@ impl Bed {
     /// How many requests that could change something the engine has been sent.
     pub fn engine_changes(&self) -> usize {
         self.proxy.count(is_change)
+    }
+
+    /// Checks that two passes over each of these bring no API write and no container change.
+    pub async fn rests(&self, containers: &[&str]) -> Result<()> {
+        let passes = || {
+            try_join_all(
+                containers
+                    .iter()
+                    .map(|container| self.two_passes(container)),
+            )
+        };
+        // The last writes may still be on their way to the audit log.
+        passes().await?;
+        let (writes, changes) = (self.manager.writes()?.len(), self.engine_changes());
+        passes().await?;
+        let later = self.manager.writes()?.split_off(writes);
+        ensure!(later.is_empty(), "writes at rest: {later:#?}");
+        ensure!(
+            self.engine_changes() == changes,
+            "containers changed at rest"
+        );
+        Ok(())
     }
 
     /// Waits for two more passes over an object, which needs a short `--sync-period`.

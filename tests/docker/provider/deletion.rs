@@ -1,4 +1,8 @@
 //! Deletion finishes whatever is already gone.
+//!
+//! Nine things can go in 362,880 orders, too many for real containers. A machine's deletion sees
+//! only which of the other eight went before it, which makes 256 cases; by default a seeded sample
+//! of orders runs.
 
 use std::collections::HashSet;
 
@@ -117,7 +121,7 @@ async fn run(bed: &Bed, index: usize, order: &[Thing], forced: bool) -> Result<(
         .flat_map(|container| container.volumes)
         .collect();
 
-    let (mut machine_gone, mut stripped) = (false, false);
+    let (mut machine_gone, mut cluster_going, mut stripped) = (false, false, false);
     for thing in order {
         match thing {
             Thing::ConfigMap => {
@@ -137,9 +141,13 @@ async fn run(bed: &Bed, index: usize, order: &[Thing], forced: bool) -> Result<(
                 bed.plane.force_delete(&cluster.infrastructure).await?;
                 stripped = true;
             }
-            Thing::DockerCluster => bed.plane.delete(&cluster.infrastructure).await?,
-            // From here on it is the provider's to remove.
-            Thing::Balancer | Thing::Container if machine_gone => {}
+            Thing::DockerCluster => {
+                bed.plane.delete(&cluster.infrastructure).await?;
+                cluster_going = true;
+            }
+            // Removing these now would hide it if the provider had not.
+            Thing::Container if machine_gone => {}
+            Thing::Balancer if machine_gone && cluster_going => {}
             Thing::Balancer => bed.engine.remove(&balancer(&cluster)).await?,
             Thing::Container => bed.engine.remove(name(&machine)).await?,
             Thing::DockerMachine => {
@@ -189,6 +197,8 @@ async fn nothing_is_destroyed_while_paused_or_moved() -> Result<()> {
             .await?;
     }
     let before = bed.engine_changes();
+    let mut copy = bed.plane.get(&moved.infrastructure).await?;
+    let container = bed.container(name(&moved)).await?;
 
     bed.plane.delete(&deleted.infrastructure).await?;
     let only = json!({"clusterctl.cluster.x-k8s.io/delete-for-move": ""});
@@ -214,6 +224,18 @@ async fn nothing_is_destroyed_while_paused_or_moved() -> Result<()> {
     bed.plane.wait_gone(&deleted.infrastructure).await?;
     assert_eq!(bed.container(name(&deleted)).await?, None);
     bed.plane.force_delete(&moved.infrastructure).await?;
-    assert!(bed.container(name(&moved)).await?.is_some());
+
+    // It arrives with a new UID and no status, and finds its container.
+    for field in ["uid", "resourceVersion", "managedFields"] {
+        copy["metadata"][field].take();
+    }
+    bed.plane.create(&copy).await?;
+    assert_eq!(
+        bed.ready(&moved).await?["status"]["addresses"],
+        copy["status"]["addresses"]
+    );
+    assert_eq!(bed.container(name(&moved)).await?, container);
+    bed.core.delete(&moved).await?;
+    assert_eq!(bed.container(name(&moved)).await?, None);
     Ok(())
 }

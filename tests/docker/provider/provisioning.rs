@@ -88,12 +88,8 @@ async fn a_cluster_comes_up_rests_and_goes_without_a_trace() -> Result<()> {
         "{config}"
     );
 
-    bed.two_passes(&balancer(&cluster)).await?;
-    let before = (bed.manager.writes()?.len(), bed.engine_changes());
-    for container in [&balancer(&cluster), node, name(&worker)] {
-        bed.two_passes(container).await?;
-    }
-    assert_eq!((bed.manager.writes()?.len(), bed.engine_changes()), before);
+    bed.rests(&[&balancer(&cluster), node, name(&worker)])
+        .await?;
 
     let volumes: Vec<_> = bed
         .engine
@@ -276,6 +272,11 @@ async fn an_unreachable_engine_is_named_and_waited_for() -> Result<()> {
     bed.proxy.outage();
     let cluster = bed.begin_cluster(&bed.namespace, json!({})).await?;
     bed.not_ready(&cluster, "cannot reach the Docker engine")
+        .await?;
+    let backs_off =
+        |object: &Value| object["metadata"]["annotations"]["capstan.dev/backoff"].is_string();
+    bed.plane
+        .wait(&cluster.infrastructure, "a back-off", backs_off)
         .await?;
     bed.proxy.restore();
     bed.ready(&cluster).await.map(drop)
