@@ -55,8 +55,9 @@ impl Session {
     }
 
     pub async fn token(&self) -> Result<Arc<str>, Fault> {
-        let mut state = self.state.lock().await;
+        // Taken before the wait, so that those who queued behind a login share its outcome.
         let now = Instant::now();
+        let mut state = self.state.lock().await;
         if let Some((token, _)) = state.token.as_ref().filter(|(_, until)| now < *until) {
             return Ok(Arc::clone(token));
         }
