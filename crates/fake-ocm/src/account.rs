@@ -146,6 +146,11 @@ impl Account {
         self.service(|service| service.org.documents.keys().cloned().collect())
     }
 
+    /// Everything that exists, by path.
+    pub fn documents(&self) -> BTreeMap<String, Value> {
+        self.service(|service| service.org.documents.clone())
+    }
+
     /// Adds a ready cluster, unchecked, and returns it. Only `name` is needed.
     pub fn seed_cluster(&self, cluster: Value) -> Value {
         self.service(|service| service.seed_cluster(&cluster))

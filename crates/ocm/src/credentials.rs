@@ -102,9 +102,9 @@ impl Credentials {
         })
     }
 
-    /// Names the budget and the throttle. The issuer is part of it, or a made-up token naming
-    /// another's subject could have its own issuer pause that account.
-    pub(crate) fn account(&self) -> String {
+    /// Names the budget and the throttle, and holds no secret. The issuer is part of it, or a
+    /// made-up token naming another's subject could have its own issuer pause that account.
+    pub fn account(&self) -> String {
         let subject: String = self.subject.chars().take(80).collect();
         let (api, issuer) = (self.api.authority(), self.token_url.authority());
         format!("{api} ({subject} of {issuer})")

@@ -71,6 +71,11 @@ impl<'de> Deserialize<'de> for NodePool {
 }
 
 impl NodePool {
+    pub fn is_deleting(&self) -> bool {
+        let state = text(&self.json, "/status/state/value");
+        matches!(state, "deleting" | "uninstalling")
+    }
+
     /// The tags on the pool's EC2 instances, OCM's own included.
     pub fn tags(&self) -> BTreeMap<String, String> {
         let tags = self.json.pointer("/aws_node_pool/tags");

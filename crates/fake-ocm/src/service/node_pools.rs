@@ -7,6 +7,7 @@ use super::store::{is_label, merged, parent};
 use super::versions::number;
 use crate::message::{Outcome, Reply, items, require, text};
 
+const LEAVING: &str = "The node pool is being deleted";
 const MOST_NODES: u64 = 500;
 const MINUTES_IN_A_WEEK: f64 = 10_080.0;
 
@@ -56,6 +57,7 @@ impl Service<'_> {
 
     pub(super) fn update_pool(&mut self, cluster: &Value, path: &str, patch: &Value) -> Outcome {
         let old = self.org.get(path)?.clone();
+        require(!is_leaving(&old), LEAVING)?;
         let mut pool = merged(&old, patch);
         let sent = NEVER_PATCHED.iter().find(|at| patch.pointer(at).is_some());
         let changed = FIXED.iter().find(|at| pool.pointer(at) != old.pointer(at));
@@ -77,12 +79,16 @@ impl Service<'_> {
     }
 
     pub(super) fn delete_pool(&mut self, path: &str) -> Outcome {
-        self.org.get(path)?;
+        require(!is_leaving(self.org.get(path)?), LEAVING)?;
+        let pools = self.org.children(parent(path));
         require(
-            self.org.children(parent(path)).len() > 1,
+            pools.iter().filter(|pool| !is_leaving(pool)).count() > 1,
             "The last node pool can not be deleted from a cluster.",
         )?;
-        self.org.remove(path);
+        self.org.edit(path, |pool| {
+            pool["status"]["state"] = json!({"value": "uninstalling"});
+        });
+        self.org.start(path);
         Ok(Reply::empty(204))
     }
 
@@ -121,6 +127,9 @@ impl Service<'_> {
     }
 
     pub(super) fn step_pool(&mut self, path: &str) -> bool {
+        if self.org.get(path).is_ok_and(is_leaving) {
+            self.org.remove(path);
+        }
         self.org.edit(path, |pool| {
             let current = settled_size(pool);
             pool["status"] = json!({"kind": "NodePoolStatus", "current_replicas": current});
@@ -222,6 +231,10 @@ pub(super) fn check_volume(gibibytes: &Value) -> Outcome<()> {
         gibibytes.is_null() || (75..=16_384).contains(&size(gibibytes)),
         "The root volume must have between 75 and 16384 GiB",
     )
+}
+
+fn is_leaving(pool: &Value) -> bool {
+    pool["status"]["state"]["value"] == "uninstalling"
 }
 
 fn size(count: &Value) -> u64 {

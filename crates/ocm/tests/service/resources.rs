@@ -113,9 +113,12 @@ async fn a_pool_settles_after_one_patch_and_the_last_one_stays() -> Result<(), F
             ocm.update_node_pool(id, "p", &json!({"subnet": "other"}))
                 .await,
         );
+        bed.account.hold(true);
         ocm.delete_node_pool(id, "workers").await?;
+        assert!(ocm.node_pool(id, "workers").await?.unwrap().is_deleting());
         let last = rejection(ocm.delete_node_pool(id, "p").await);
         assert_eq!(last.reason, LAST_NODE_POOL);
+        bed.account.hold(false);
         assert_eq!(ocm.node_pools(id).await?.len(), 1);
         Ok(())
     })
