@@ -4,7 +4,7 @@
 //! datastore `LocalDS_0`, networks `VM Network` and `DC0_DVPG0`, and a template with a 10 GiB disk.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -97,6 +97,8 @@ pub enum Effect {
     FailTask(&'static str),
     /// Starts a task that does its work only when released.
     HoldTask,
+    /// Accepts a call that returns nothing, and does no work.
+    Ignore,
     /// Answers 503.
     Unavailable,
     /// Does the work, then closes the connection.
@@ -116,13 +118,22 @@ impl Vcsim {
         Self::launch(dir, true).await
     }
 
+    /// Its inventory lives in memory, and is lost when it stops.
+    pub fn runs_detached(dir: &Path) -> bool {
+        process::is_detached_running(&dir.join(PID_FILE))
+    }
+
+    /// Builds the simulator if the cache lacks it.
+    pub fn program() -> Result<PathBuf> {
+        tools::go_tool("vcsim", "vcsim", ".")
+    }
+
     pub fn stop_detached(dir: &Path) -> Result<()> {
         process::stop_detached(&dir.join(PID_FILE))
     }
 
     async fn launch(dir: &Path, detached: bool) -> Result<Self> {
-        let program =
-            tokio::task::spawn_blocking(|| tools::go_tool("vcsim", "vcsim", ".")).await??;
+        let program = tokio::task::spawn_blocking(Self::program).await??;
         std::fs::create_dir_all(dir)?;
         let (announcement, pid_file) = (dir.join("vcsim.json"), dir.join(PID_FILE));
         if announcement.exists() && !process::is_detached_running(&pid_file) {

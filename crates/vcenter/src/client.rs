@@ -14,6 +14,7 @@ pub struct Client {
     pub(crate) session: Arc<Session>,
     pub(crate) view: Arc<View>,
     pub(crate) trees: Memo<Tree>,
+    pub(crate) host_names: Memo<String>,
     /// The VMs that each tag, cluster module and VM group holds.
     pub(crate) members: Memo<Vec<String>>,
     /// A VM group is edited by replacing its whole list, so edits take turns.
@@ -40,6 +41,7 @@ impl Client {
             session,
             view,
             trees: Memo::default(),
+            host_names: Memo::default(),
             members: Memo::default(),
             group_turn: tokio::sync::Mutex::default(),
         })

@@ -139,13 +139,20 @@ impl Client {
             return Ok(None);
         };
         let host = match Reference::read(properties.at("runtime.host")) {
-            Some(host) => self.session.properties(&host, &["name"]).await?,
-            None => None,
+            Some(host) => self.host_name(&host).await?,
+            None => String::new(),
         };
-        let host = host.unwrap_or_default().string("name");
         let vm = Arc::new(Vm::read(reference, &properties, host));
         self.view.keep(&vm, stamp);
         Ok(Some(vm))
+    }
+
+    async fn host_name(&self, host: &Reference) -> Result<String, Fault> {
+        let read = async {
+            let properties = self.session.properties(host, &["name"]).await?;
+            Ok(properties.unwrap_or_default().string("name"))
+        };
+        Ok(self.host_names.get(&host.id, None, read).await?.to_string())
     }
 
     /// Takes a name, a path of names or an id. An empty name finds the current snapshot, if any.

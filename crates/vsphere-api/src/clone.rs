@@ -103,7 +103,7 @@ object! {
         pub ft_encryption_mode: Option<FtEncryptionMode>,
         /// Whether vMotion traffic is encrypted.
         pub migrate_encryption: Option<MigrateEncryption>,
-        /// The key that encrypts the VM.
+        /// The key provider that makes the key which encrypts the VM.
         #[serde(rename = "cryptoKeyID")]
         #[schemars(length(min = 1, max = 128))]
         pub crypto_key_id: String,

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vmware/govmomi/crypto"
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vapi/cluster"
@@ -79,6 +80,9 @@ func (l *lab) command(name string, a arguments) any {
 		return l.snapshot(cmp.Or(a.Path, templateName), a.Name)
 	case "attach-volume":
 		return l.attachVolume(l.vm(a.Name))
+	case "create-key-provider":
+		check(must(crypto.GetManagerKmip(l.soap.Client)).RegisterKmsCluster(background, a.Name,
+			types.KmipClusterInfoKmsManagementTypeVCenter))
 	case "create-groups":
 		l.createGroups(a.HostGroup, a.VMGroup)
 	case "group-members":

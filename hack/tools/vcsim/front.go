@@ -29,7 +29,7 @@ const (
 // written as {id}, "changes" for every mutation, or "*".
 type rule struct {
 	Operation string
-	// refuse, failTask, holdTask, unavailable, loseReply, holdReply or hang.
+	// refuse, failTask, holdTask, ignore, unavailable, loseReply, holdReply or hang.
 	Effect string
 	// For refuse and failTask, the name of a vim25 fault type.
 	Fault string
@@ -143,6 +143,8 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "hang":
 		wait()
 		panic(http.ErrAbortHandler)
+	case "ignore":
+		fmt.Fprintf(reply, soapEnvelope, fmt.Sprintf(`<%sResponse xmlns="urn:vim25"/>`, c.Operation))
 	case "unavailable":
 		reply.WriteHeader(http.StatusServiceUnavailable)
 	case "refuse":

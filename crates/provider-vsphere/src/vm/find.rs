@@ -1,0 +1,195 @@
+//! Finding an object's VM, and telling it from strangers and copies.
+
+use std::sync::Arc;
+
+use capstan_reconcile::{Fault, Mark, Ownership, Saved, Why};
+use capstan_vcenter::{Client, Reference, Sought, Vm};
+
+use super::Record;
+use super::tasks::Stop;
+
+/// The extraConfig key that holds `namespace/name/token`.
+pub const MARK_KEY: &str = "capstan.owner";
+
+pub enum Found {
+    Ours(Arc<Vm>),
+    /// It has one of our identifiers, but vCenter cannot show its configuration.
+    Unreadable(Arc<Vm>),
+    Foreign(Arc<Vm>, Why),
+    Nothing,
+}
+
+pub fn mark_text(mark: &Mark) -> String {
+    format!("{}/{}/{}", mark.namespace, mark.name, mark.token)
+}
+
+/// A library deployment can set only the notes, so they carry the mark until the VM is configured.
+pub fn note(mark: &Mark) -> String {
+    format!("{MARK_KEY}={}", mark_text(mark))
+}
+
+pub fn claim(uuid: &str) -> String {
+    format!("vsphere vm {}", uuid.to_lowercase())
+}
+
+/// Copies inherit a mark, so one counts only on the VM that has its token or its name.
+fn parse_mark(text: &str, vm: &Vm) -> Option<Mark> {
+    let (namespace, rest) = text.split_once('/')?;
+    let (name, token) = rest.split_once('/')?;
+    (vm.instance_uuid.eq_ignore_ascii_case(token) || vm.name == name).then(|| Mark {
+        namespace: namespace.into(),
+        name: name.into(),
+        token: token.into(),
+    })
+}
+
+fn configured_mark(vm: &Vm) -> Option<Mark> {
+    parse_mark(vm.extra_config.get(MARK_KEY)?, vm)
+}
+
+fn noted_mark(vm: &Vm) -> Option<Mark> {
+    parse_mark(vm.annotation.strip_prefix(MARK_KEY)?.strip_prefix('=')?, vm)
+}
+
+/// Whether it came from a library item and still has that item's hardware.
+pub fn is_raw(vm: &Vm) -> bool {
+    configured_mark(vm).is_none() && noted_mark(vm).is_some()
+}
+
+fn judge(saved: &Saved<Record>, vm: &Vm) -> Ownership {
+    let mark = configured_mark(vm).or_else(|| noted_mark(vm));
+    // The Go provider leaves two traces: the instance UUID, and the name in the metadata.
+    let (record, name) = (&saved.record, &saved.proof.mark().name);
+    let has_uid = vm.instance_uuid.eq_ignore_ascii_case(&record.uid);
+    let has_name = vm.name == *name || super::metadata::names(vm, name);
+    let has_bios_uuid = vm.bios_uuid.eq_ignore_ascii_case(&record.bios_uuid);
+    let uuid = match vm.is_template || vm.extra_config.contains_key(MARK_KEY) && !has_uid {
+        false if has_bios_uuid && (has_uid || has_name) => Some(&vm.bios_uuid),
+        false if has_uid => Some(&vm.instance_uuid),
+        _ => None,
+    };
+    let claim = uuid.map(|uuid| claim(uuid));
+    let mark = mark.filter(|_| !vm.is_template);
+    saved
+        .proof
+        .owns(&format!("VM {}", vm.name), mark.as_ref(), claim.as_deref())
+}
+
+/// `hint` is where the VM was last seen, which spares a search and is trusted no further.
+pub async fn find(client: &Client, saved: &Saved<Record>, hint: &str) -> Result<Found, Fault> {
+    let (record, mark) = (&saved.record, saved.proof.mark());
+    let mut search = Search {
+        client,
+        saved,
+        found: Found::Nothing,
+    };
+    if let Some((kind @ "VirtualMachine", id)) = hint.split_once(':')
+        && let Some(vm) = client.vm(&Reference::new(kind, id)).await?
+        && judge(saved, &vm) == Ownership::Ours
+    {
+        return Ok(Found::Ours(vm));
+    }
+    if !saved.is_first
+        && search
+            .among(client.by_instance_uuid(&mark.token).await?)
+            .await?
+    {
+        return Ok(search.found);
+    }
+    if saved.proof.is_recovered()
+        && search
+            .among(client.by_instance_uuid(&record.uid).await?)
+            .await?
+    {
+        return Ok(search.found);
+    }
+    if !record.bios_uuid.is_empty() {
+        search
+            .among(client.by_bios_uuid(&record.bios_uuid).await?)
+            .await?;
+    } else if let Some(folder) = folder(client, record).await? {
+        search
+            .among(Vec::from_iter(client.child(&folder, &mark.name).await?))
+            .await?;
+    }
+    Ok(search.found)
+}
+
+/// A name that resolves to no folder, or to several, is one that nothing was cloned into.
+async fn folder(client: &Client, record: &Record) -> Result<Option<Reference>, Fault> {
+    let found = async {
+        let datacenter = client.datacenter(&record.datacenter).await?;
+        client
+            .find(&datacenter, Sought::Folder, &record.folder)
+            .await
+    };
+    match found.await {
+        Err(Fault::Rejected(why)) if matches!(&*why.reason, "NotFound" | "AmbiguousName") => {
+            Ok(None)
+        }
+        found => found.map(|folder| Some(folder.reference)),
+    }
+}
+
+struct Search<'a> {
+    client: &'a Client,
+    saved: &'a Saved<Record>,
+    found: Found,
+}
+
+impl Search<'_> {
+    /// Returns whether ours is among them.
+    async fn among(&mut self, candidates: Vec<Reference>) -> Result<bool, Fault> {
+        let mut ours = Vec::new();
+        for candidate in candidates.iter().filter(|it| it.kind == "VirtualMachine") {
+            let Some(vm) = self.client.fresh_vm(candidate).await? else {
+                continue;
+            };
+            match judge(self.saved, &vm) {
+                _ if vm.bios_uuid.is_empty() => self.found = Found::Unreadable(vm),
+                Ownership::Ours => ours.push(vm),
+                Ownership::Contested(why) => return Err(Fault::Rejected(why)),
+                Ownership::Foreign(_) if matches!(self.found, Found::Unreadable(_)) => {}
+                Ownership::Foreign(why) => self.found = Found::Foreign(vm, why),
+            }
+        }
+        let name = &self.saved.proof.mark().name;
+        if ours.iter().any(|vm| vm.name == *name) {
+            ours.retain(|vm| vm.name == *name);
+        }
+        if ours.len() > 1 {
+            let each: Vec<_> = ours
+                .iter()
+                .map(|vm| format!("{} ({})", vm.name, vm.reference))
+                .collect();
+            let message = format!(
+                "{} are copies of one VM; remove all but one",
+                each.join(" and ")
+            );
+            return Err(Fault::rejected("AmbiguousName", message));
+        }
+        let Some(vm) = ours.pop() else {
+            return Ok(false);
+        };
+        self.found = Found::Ours(vm);
+        Ok(true)
+    }
+}
+
+/// A VM that vCenter cannot reach has not gone, and cannot be changed.
+pub fn require_reachable(vm: &Vm) -> Result<(), Stop> {
+    let (name, host) = (&vm.name, &vm.host);
+    match vm.connection.as_str() {
+        "connected" => Ok(()),
+        "disconnected" => Err(Stop::until_woken(
+            "HostDisconnected",
+            format!("VM {name} is on host {host}, which is disconnected; reconnect it"),
+        )),
+        state => Err(Stop::until_woken(
+            "VMInaccessible",
+            format!(
+                "vCenter shows VM {name} as {state}; repair it, or remove it from the inventory"
+            ),
+        )),
+    }
+}

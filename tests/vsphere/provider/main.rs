@@ -1,0 +1,13 @@
+//! `capv-manager` against a real API server and the vCenter simulator.
+
+mod addresses;
+mod admission;
+mod bed;
+mod cloning;
+mod credentials;
+mod deletion;
+mod old_core;
+mod ownership;
+mod placement;
+mod real_core;
+mod scale;
