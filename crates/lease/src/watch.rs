@@ -35,7 +35,9 @@ pub(crate) async fn run(client: Client, settings: &Settings, changed: &Notify) {
 
 async fn once(leases: &Api<Lease>, settings: &Settings, changed: &Notify) -> kube::Result<()> {
     let selector = format!("metadata.name={}", settings.name);
+    // With bookmarks, Kubernetes 1.34 takes this for a streaming list, which it refuses on an older etcd.
     let params = WatchParams::default()
+        .disable_bookmarks()
         .fields(&selector)
         .timeout(WATCH_SECONDS);
     let mut events = pin!(leases.watch(&params, "0").await?);
