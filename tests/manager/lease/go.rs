@@ -41,7 +41,8 @@ async fn the_lease_passes_to_go_and_back_and_is_never_shared() -> Result<()> {
     let site = Site::new("go").await?;
     let ours = site.elector("ours", STEADY).await?;
     let term = leads(&ours).await?;
-    let proxy = Proxy::api(site.plane)?;
+    // client-go sends its token only over TLS.
+    let proxy = Proxy::tcp(site.plane.url(), Some(site.plane.pki()))?;
     let go = start_go(&site, proxy.url())?;
     let on_lease = |write| {
         proxy.count(|request: &Request| request.names("leases") && request.is_write() == write)

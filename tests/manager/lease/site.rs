@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use capstan_lease::{Elector, Leadership, Settings};
-use capstan_testbed::plane::{Core, CoreVersion, Plane, Ref, text};
+use capstan_testbed::plane::{Plane, Ref, text};
 use capstan_testbed::wait::PATIENCE;
 use serde_json::{Value, json};
-use tokio::sync::OnceCell;
 use tokio::time::{sleep, timeout};
 
-const LEASES: &str = "coordination.k8s.io/v1";
+pub const LEASES: &str = "coordination.k8s.io/v1";
 
 #[derive(Clone, Copy)]
 pub struct Times {
@@ -37,17 +36,6 @@ pub const NEVER: Times = Times {
     retry: Duration::from_hours(1),
 };
 
-pub async fn plane() -> Result<&'static Plane> {
-    static PLANE: OnceCell<Plane> = OnceCell::const_new();
-    PLANE
-        .get_or_try_init(|| {
-            Plane::builder()
-                .core(Core::Crds(CoreVersion::V1_14))
-                .start()
-        })
-        .await
-}
-
 pub struct Site {
     pub plane: &'static Plane,
     pub namespace: String,
@@ -56,7 +44,7 @@ pub struct Site {
 
 impl Site {
     pub async fn new(name: &str) -> Result<Self> {
-        let plane = plane().await?;
+        let plane = crate::bed::shared_plane().await?;
         Ok(Self {
             plane,
             namespace: plane.namespace(name).await?,
