@@ -82,6 +82,12 @@ impl Column {
         }
     }
 
+    #[must_use]
+    pub const fn integer(mut self) -> Self {
+        self.type_ = "integer";
+        self
+    }
+
     /// Shows the column only with `-o wide`.
     #[must_use]
     pub const fn wide(mut self, priority: i32) -> Self {
@@ -127,6 +133,10 @@ pub struct Definition {
     pub(crate) hub: Version,
     spoke: Option<Spoke>,
     unserved: Vec<&'static str>,
+    twin: Option<&'static str>,
+    categorised: bool,
+    short_name: Option<&'static str>,
+    labels: Vec<&'static str>,
 }
 
 impl Definition {
@@ -152,6 +162,10 @@ impl Definition {
             hub,
             spoke: None,
             unserved: Vec::new(),
+            twin: None,
+            categorised: true,
+            short_name: None,
+            labels: Vec::new(),
         }
     }
 
@@ -180,6 +194,33 @@ impl Definition {
         }
         edit(&mut version);
         self.spoke = Some(Spoke { version, steps });
+        self
+    }
+
+    /// Also serves the hub's schema under an older, deprecated name, which needs no conversion.
+    #[must_use]
+    pub fn twin(mut self, name: &'static str) -> Self {
+        self.twin = Some(name);
+        self
+    }
+
+    /// Keeps the kind out of `kubectl get cluster-api`.
+    #[must_use]
+    pub fn uncategorised(mut self) -> Self {
+        self.categorised = false;
+        self
+    }
+
+    #[must_use]
+    pub fn short_name(mut self, name: &'static str) -> Self {
+        self.short_name = Some(name);
+        self
+    }
+
+    /// Gives the CRD a label with no value.
+    #[must_use]
+    pub fn labelled(mut self, label: &'static str) -> Self {
+        self.labels.push(label);
         self
     }
 
@@ -233,13 +274,20 @@ impl Definition {
     fn crd(&self, contracts: &[(&str, &str)]) -> CustomResourceDefinition {
         let labels: BTreeMap<_, _> = contracts
             .iter()
-            .map(|(contract, versions)| (format!("cluster.x-k8s.io/{contract}"), versions))
+            .map(|(contract, versions)| (format!("cluster.x-k8s.io/{contract}"), *versions))
+            .chain(self.labels.iter().map(|label| (label.to_string(), "")))
             .collect();
         let unserved = self.unserved.iter().map(|name| {
             let anything = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
             json!({"name": name, "served": false, "storage": false, "schema": {"openAPIV3Schema": anything}})
         });
+        let twin = self.twin.map(|name| Version {
+            name,
+            deprecated: true,
+            ..self.hub.clone()
+        });
         let versions: Vec<_> = unserved
+            .chain(twin.map(|twin| twin.json(false)))
             .chain(self.spoke.iter().map(|spoke| spoke.version.json(false)))
             .chain([self.hub.json(true)])
             .collect();
@@ -254,7 +302,8 @@ impl Definition {
                     "listKind": format!("{kind}List"),
                     "plural": self.kind.plural(),
                     "singular": kind.to_lowercase(),
-                    "categories": ["cluster-api"],
+                    "shortNames": self.short_name.map(|name| [name]),
+                    "categories": self.categorised.then_some(["cluster-api"]),
                 },
                 "conversion": self.spoke.as_ref().map(|_| json!({ "strategy": "Webhook" })),
                 "versions": versions,

@@ -1,0 +1,60 @@
+//! The validating hooks.
+
+use capstan_api::admission::{Hooks, Refusal, Request, Verdict};
+use capstan_api::{Admission, ObjectMeta, Registration};
+
+use crate::{
+    API, AzureASOManagedCluster, AzureASOManagedControlPlane, AzureASOManagedMachinePool,
+    AzureASOManagedMachinePoolTemplate, Embedded, refusals,
+};
+
+pub fn registrations() -> Vec<Registration> {
+    admission(true).registrations
+}
+
+/// `aso_api` is the ASOAPI feature gate, without which none of these objects can be created.
+pub fn hooks(aso_api: bool) -> Hooks {
+    admission(aso_api).hooks
+}
+
+fn admission(aso_api: bool) -> Admission {
+    let check = move |metadata: &ObjectMeta, resources: &[Embedded]| {
+        let namespace = metadata.namespace.as_deref().unwrap_or_default();
+        let mut refusals = refusals(resources, namespace);
+        if !aso_api {
+            let cure = "needs the ASOAPI feature gate; \
+                start the manager with --feature-gates=ASOAPI=true";
+            refusals.push(Refusal::new("spec", cure));
+        }
+        Verdict::from(refusals)
+    };
+    Admission::new(&API)
+        .validates::<AzureASOManagedCluster>(
+            move |it| check(&it.metadata, &it.spec.resources),
+            any_change,
+        )
+        .validates::<AzureASOManagedControlPlane>(
+            move |it| check(&it.metadata, &it.spec.resources),
+            any_change,
+        )
+        .validates::<AzureASOManagedMachinePool>(
+            move |it| check(&it.metadata, &it.spec.resources),
+            any_change,
+        )
+        .validates::<AzureASOManagedMachinePoolTemplate>(pool_template, any_change)
+}
+
+/// The template's schema has a version, which the pools made from it lack.
+fn pool_template(template: &AzureASOManagedMachinePoolTemplate) -> Verdict {
+    if template.spec.template.spec.version.is_empty() {
+        return Verdict::default();
+    }
+    Verdict::refuse(
+        "spec.template.spec.version",
+        "has no effect on a pool; set the version in the Cluster's topology",
+    )
+}
+
+fn any_change<T>(_: &Request, _: &T, _: &T) -> Vec<Refusal> {
+    Vec::new()
+}
