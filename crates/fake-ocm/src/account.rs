@@ -156,6 +156,12 @@ impl Account {
         self.service(|service| service.seed_cluster(&cluster))
     }
 
+    /// Adds a managed OIDC configuration, and returns its id.
+    pub fn seed_oidc_config(&self) -> String {
+        let path = self.service(|service| service.add_oidc_config());
+        path.trim_start_matches("oidc_configs/").into()
+    }
+
     pub fn edit_cluster(&self, name: &str, edit: impl FnOnce(&mut Value)) {
         self.at(name, |service, path| service.org.edit(path, edit));
     }

@@ -195,9 +195,13 @@ impl Ocm {
         let (operation, door) = (change.operation, self.door.within(CHANGE_DEADLINE));
         let judge = |reply: Reply| {
             if reply.status.is_success() || (call.method == Method::DELETE && is_absent(&reply)) {
-                Ok(())
-            } else {
-                Err(classify(operation, &reply))
+                return Ok(());
+            }
+            // A create clashes with what exists; any other change, with work that will end.
+            let passing = reply.status == StatusCode::CONFLICT && call.method != Method::POST;
+            match classify(operation, &reply) {
+                Fault::Rejected(why) if passing => Err(Fault::Transient(why)),
+                fault => Err(fault),
             }
         };
         self.authorised(|token| {

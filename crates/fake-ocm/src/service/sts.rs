@@ -156,6 +156,12 @@ impl Service<'_> {
             body["managed"] == true,
             "The fake serves only managed OIDC configurations",
         )?;
+        let path = self.add_oidc_config();
+        self.show(201, &path)
+    }
+
+    /// Returns its path.
+    pub fn add_oidc_config(&mut self) -> String {
         let id = new_id();
         let config = json!({
             "issuer_url": issuer_url(&id),
@@ -164,8 +170,7 @@ impl Service<'_> {
             "organization_id": self.org.id,
             "creation_timestamp": now(),
         });
-        let path = self.org.add("oidc_configs", &id, "", config);
-        self.show(201, &path)
+        self.org.add("oidc_configs", &id, "", config)
     }
 
     pub(super) fn delete_oidc_config(&mut self, id: &str) -> Outcome {

@@ -120,6 +120,17 @@ async fn a_create_whose_reply_is_lost_is_sent_once_and_found() {
 }
 
 #[tokio::test]
+async fn a_conflict_passes_unless_it_meets_a_create() {
+    let bed = Bed::new();
+    bed.account
+        .inject(Rule::on("", "/clusters").refuse(409, "Taken"));
+    bed.account.inject(Rule::on("", "/x").refuse(409, "Busy"));
+    rejection(unguarded(bed.ocm.create_cluster(&json!({}))).await);
+    let busy = unguarded(bed.ocm.delete_cluster("x", false)).await;
+    assert_eq!(busy.unwrap_err().class(), "transient");
+}
+
+#[tokio::test]
 async fn a_list_is_read_to_its_last_page() {
     let bed = Bed::new();
     for _ in 0..130 {
