@@ -54,6 +54,8 @@ pub struct Declaration {
     pub foreign: bool,
     pub(crate) on_demand: Option<fn(&str) -> bool>,
     pub(crate) delegates: bool,
+    /// Whether its objects store a record, and so can claim resources and hold credentials.
+    pub(crate) recorded: bool,
     pub(crate) progress: Option<(&'static str, Option<&'static str>)>,
     pub(crate) connection: Option<&'static str>,
 }
@@ -72,6 +74,7 @@ impl Declaration {
             foreign: false,
             on_demand: None,
             delegates: false,
+            recorded: false,
             progress: None,
             connection: None,
         }

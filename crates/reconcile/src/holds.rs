@@ -215,10 +215,11 @@ fn is_releasable(shared: &Shared, kind: &Kind, object: &ObjectMeta) -> bool {
     let key = object.key();
     let terms = [term(kind, &key), unknown_use(&key.namespace)];
     let mut holders = shared.controllers.iter().filter(|controller| {
-        controller
-            .declaration
-            .need(kind)
-            .is_some_and(|need| need.hold.is_some())
+        let declaration = &controller.declaration;
+        declaration.recorded
+            && declaration
+                .need(kind)
+                .is_some_and(|need| need.hold.is_some())
     });
     holders.all(|controller| {
         let source = &shared.sources[controller.source];

@@ -274,7 +274,7 @@ impl Reader {
 
     fn rival(&self, kind: &Kind, key: &Key, claim: &str) -> Result<Option<String>, Fault> {
         let shared = &self.context.shared;
-        for controller in &shared.controllers {
+        for controller in shared.controllers.iter().filter(|c| c.declaration.recorded) {
             let theirs = &controller.declaration.kind;
             let claimants = shared.sources[controller.source].indexed(CLAIMS_INDEX, claim);
             let claimants = or_absent(claimants).map_err(|missing| wait_for(&missing))?;

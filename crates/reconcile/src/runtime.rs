@@ -77,8 +77,9 @@ pub struct Controllers(Vec<(Declaration, Arc<dyn Runner>)>);
 impl Controllers {
     #[must_use]
     pub fn infrastructure(mut self, controller: impl Infrastructure) -> Self {
-        self.0
-            .push((controller.declare(), Arc::new(Recorded(controller))));
+        let mut declaration = controller.declare();
+        declaration.recorded = true;
+        self.0.push((declaration, Arc::new(Recorded(controller))));
         self
     }
 
