@@ -98,8 +98,9 @@ impl Schema {
         }
     }
 
-    /// Drops the fields of `object` that this version lacks, and the optional ones that hold a
-    /// zero which it would refuse: an older version often spells "unset" as `""` or `0`.
+    /// Drops the fields of `object` that this version lacks or that are of another type, and the
+    /// optional ones that hold a zero which it would refuse: an older version often spells
+    /// "unset" as `""` or `0`.
     pub(crate) fn fit(&self, object: &mut Value) {
         fit(&self.0, object);
     }
@@ -177,22 +178,30 @@ fn relax(node: &mut Map<String, Value>, except: &[&str]) {
     }
 }
 
-fn fit(schema: &Value, value: &mut Value) {
-    match (value, schema.get("properties")) {
-        (Value::Array(items), _) => items
-            .iter_mut()
-            .for_each(|item| fit(&schema["items"], item)),
-        (Value::Object(fields), Some(known)) => fields.retain(|name, field| {
-            let Some(field_schema) = known.get(name) else {
-                return false;
-            };
-            fit(field_schema, field);
-            let mut required = schema["required"].as_array().into_iter().flatten();
-            let unset = field.is_null() || is_zero(field) && refuses_zero(field_schema);
-            !unset || required.any(|required| required == name)
-        }),
-        _ => {}
+/// Returns whether `value` is of the schema's type.
+fn fit(schema: &Value, value: &mut Value) -> bool {
+    match (value, schema["type"].as_str()) {
+        (Value::Array(items), Some("array")) => items.retain_mut(|it| fit(&schema["items"], it)),
+        (Value::Object(fields), Some("object")) => {
+            if let Some(entry) = schema.get("additionalProperties") {
+                fields.retain(|_, value| fit(entry, value));
+            } else if let Some(known) = schema.get("properties") {
+                fields.retain(|name, field| {
+                    let mut required = schema["required"].as_array().into_iter().flatten();
+                    let required = required.any(|required| required == name);
+                    known.get(name).is_some_and(|schema| {
+                        fit(schema, field) && (required || !is_zero(field) || !refuses_zero(schema))
+                    })
+                });
+            }
+        }
+        (Value::String(_), Some("string"))
+        | (Value::Number(_), Some("integer" | "number"))
+        | (Value::Bool(_), Some("boolean"))
+        | (_, None) => {}
+        _ => return false,
     }
+    true
 }
 
 fn refuses_zero(schema: &Value) -> bool {

@@ -30,7 +30,14 @@ pub(crate) fn to_spoke(definition: &Definition, spoke: &Spoke, mut object: Value
     }
 
     if let (Some(original), Some(converts_to)) = (memo.get("original"), memo.get("convertsTo")) {
-        restore::unedited(&mut converted, original, converts_to);
+        let mut restored = converted.clone();
+        restore::unedited(&mut restored, original, converts_to);
+        spoke.version.schema.fit(&mut restored);
+        // Admission has already run when an object is converted for storage, so a forged memo
+        // must not change what the hub says.
+        if up(definition, spoke, restored.clone()) == returned {
+            converted = restored;
+        }
     }
     put_memo(&mut converted, &data);
     converted

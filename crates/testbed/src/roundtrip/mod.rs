@@ -123,6 +123,8 @@ fn same_at(
             .try_for_each(|name| {
                 same_at(&format!("{path}.{name}"), a.get(name), b.get(name), blanks)
             }),
+        (Some(Value::Array(a)), Some(Value::Array(b))) if a.len() == b.len() => (a.iter().zip(b))
+            .try_for_each(|(a, b)| same_at(&format!("{path}[]"), Some(a), Some(b), blanks)),
         _ => bail!(
             "{path} was {} and came back as {}",
             json!(original),
