@@ -1,0 +1,42 @@
+//! The AWS provider's kinds: identities and ROSA. They are served at v1beta2 and meet contract
+//! v1beta1.
+
+mod admission;
+mod common;
+mod identity;
+mod rosa;
+
+use capstan_api::{Api, CustomResourceDefinition, Defined};
+
+pub use admission::{hooks, registrations};
+pub use capstan_api::types::V1Beta1Condition;
+pub use common::*;
+pub use identity::*;
+pub use rosa::*;
+
+pub const GROUP: &str = "infrastructure.cluster.x-k8s.io";
+pub const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
+
+const VERSIONS: &[&str] = &["v1beta2"];
+
+pub static API: Api = Api {
+    contracts: &[
+        ("v1alpha3", "v1alpha3"),
+        ("v1alpha4", "v1alpha4"),
+        ("v1beta1", "v1beta1_v1beta2"),
+    ],
+    definitions: &[
+        AwsClusterControllerIdentity::definition,
+        AwsClusterRoleIdentity::definition,
+        AwsClusterStaticIdentity::definition,
+        RosaCluster::definition,
+        RosaControlPlane::definition,
+        RosaMachinePool::definition,
+        RosaNetwork::definition,
+        RosaRoleConfig::definition,
+    ],
+};
+
+pub fn crds() -> Vec<CustomResourceDefinition> {
+    API.crds()
+}
