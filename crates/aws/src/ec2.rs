@@ -1,0 +1,124 @@
+use aws_sdk_ec2::types::Filter;
+
+use crate::calls::{Call, EC2};
+use crate::{Aws, Reply, Tags, text};
+
+const PAGE_SIZE: i32 = 1000;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Instance {
+    pub id: String,
+    pub zone: String,
+}
+
+impl Instance {
+    pub fn provider_id(&self) -> String {
+        format!("aws:///{}/{}", self.zone, self.id)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subnet {
+    pub id: String,
+    pub zone: String,
+}
+
+impl Aws {
+    /// The pending and running instances that have all of these tags, by id. No tags match none.
+    pub fn live_instances<'a>(&'a self, tags: &'a Tags) -> Reply<'a, Vec<Instance>> {
+        if tags.is_empty() {
+            return Box::pin(async { Ok(Vec::new()) });
+        }
+        let tags = tags.iter();
+        let tags = tags.map(|(key, value)| filter(&format!("tag:{key}"), &[value]));
+        let live = filter("instance-state-name", &["pending", "running"]);
+        self.instances(tags.chain([live]).collect())
+    }
+
+    /// The instances of a VPC that are not terminated, by id.
+    pub fn instances_in(&self, vpc: &str) -> Reply<'_, Vec<Instance>> {
+        let states = ["pending", "running", "shutting-down", "stopping", "stopped"];
+        let states = filter("instance-state-name", &states);
+        self.instances(vec![filter("vpc-id", &[vpc]), states])
+    }
+
+    pub fn subnets_in<'a>(&'a self, vpc: &'a str) -> Reply<'a, Vec<Subnet>> {
+        Box::pin(self.list(
+            move |token| {
+                let request = self.clients.ec2.describe_subnets();
+                let request = request.filters(filter("vpc-id", &[vpc]));
+                let request = request.max_results(PAGE_SIZE).set_next_token(token);
+                Call::new(EC2, "DescribeSubnets", request.send())
+            },
+            |page| {
+                let subnets = page.subnets().iter().map(|subnet| Subnet {
+                    id: text(subnet.subnet_id()),
+                    zone: text(subnet.availability_zone()),
+                });
+                (subnets.collect(), page.next_token)
+            },
+        ))
+    }
+
+    /// The region's availability zones, by name. Local and Wavelength zones are left out.
+    pub fn zones(&self) -> Reply<'_, Vec<String>> {
+        Box::pin(async move {
+            let request = self.clients.ec2.describe_availability_zones();
+            let request = request.filters(filter("zone-type", &["availability-zone"]));
+            let call = Call::new(EC2, "DescribeAvailabilityZones", request.send());
+            let reply = self.read(call).await?;
+            let zones = reply.availability_zones().iter();
+            let mut zones: Vec<_> = zones.map(|zone| text(zone.zone_name())).collect();
+            zones.sort();
+            Ok(zones)
+        })
+    }
+
+    fn instances(&self, filters: Vec<Filter>) -> Reply<'_, Vec<Instance>> {
+        let instances = self.list(
+            move |token| {
+                let request = self.clients.ec2.describe_instances();
+                let request = request.set_filters(Some(filters.clone()));
+                let request = request.max_results(PAGE_SIZE).set_next_token(token);
+                Call::new(EC2, "DescribeInstances", request.send())
+            },
+            |page| {
+                let instances = page.reservations().iter().flat_map(|it| it.instances());
+                let instances = instances.map(|instance| Instance {
+                    id: text(instance.instance_id()),
+                    zone: text(instance.placement().and_then(|it| it.availability_zone())),
+                });
+                (instances.collect(), page.next_token)
+            },
+        );
+        Box::pin(async move {
+            let mut instances = instances.await?;
+            instances.sort();
+            Ok(instances)
+        })
+    }
+}
+
+/// Values stay text: in a filter, `*` and `?` would be wildcards.
+fn filter(name: &str, values: &[&str]) -> Filter {
+    let escape = |value: &&str| {
+        let value = value.replace('\\', r"\\");
+        value.replace('*', r"\*").replace('?', r"\?")
+    };
+    let values = values.iter().map(escape).collect();
+    Filter::builder()
+        .name(name)
+        .set_values(Some(values))
+        .build()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_filter_has_no_wildcards() {
+        let filter = super::filter("tag:a", &[r"b*?\"]);
+        assert_eq!(filter.values(), [r"b\*\?\\"]);
+    }
+}
