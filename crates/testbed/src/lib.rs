@@ -3,6 +3,7 @@
 pub mod conformance;
 pub mod engine;
 pub mod images;
+pub mod moto;
 pub mod pki;
 pub mod plane;
 pub mod process;
