@@ -192,10 +192,10 @@ impl Manager {
     /// This manager's finished requests, from the audit log.
     pub fn requests(&self) -> Result<Vec<Audited>> {
         let credential = audit::credential_id(&self.token)?;
-        Ok(audit::read(
-            &self.plane.dir().join("audit.log"),
-            &credential,
-        ))
+        let mut requests = audit::read(&self.plane.dir().join("audit.log"), &credential);
+        // The administrator's request for the token names it too.
+        requests.retain(|request| request.user.starts_with("system:serviceaccount:"));
+        Ok(requests)
     }
 
     /// Its writes, refused ones and Events included, but not those to its Lease.
