@@ -39,11 +39,22 @@ pub async fn until(what: &str, mut holds: impl FnMut() -> bool) -> Result<()> {
 }
 
 /// Repeats `attempt` until it succeeds, and returns its last error when the time is up.
-pub async fn eventually<T, F>(what: &str, mut attempt: impl FnMut() -> F) -> Result<T>
+pub async fn eventually<T, F>(what: &str, attempt: impl FnMut() -> F) -> Result<T>
 where
     F: Future<Output = Result<T>>,
 {
-    let mut poll = Poll::new(PATIENCE);
+    within(PATIENCE, what, attempt).await
+}
+
+pub(crate) async fn within<T, F>(
+    patience: Duration,
+    what: &str,
+    mut attempt: impl FnMut() -> F,
+) -> Result<T>
+where
+    F: Future<Output = Result<T>>,
+{
+    let mut poll = Poll::new(patience);
     loop {
         let error = match attempt().await {
             Ok(value) => return Ok(value),

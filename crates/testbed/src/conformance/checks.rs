@@ -8,7 +8,7 @@ use tokio::time::sleep;
 use super::run::{QUIET, Run, sorted};
 use super::{BACKOFF, Fixtures, Phase, Resource, Tenant, annotation};
 use crate::plane::{Ref, condition, is_provisioned};
-use crate::wait::eventually;
+use crate::wait::{eventually, within};
 
 const ROUNDS_TO_COME_TO_REST: usize = 10;
 
@@ -16,7 +16,7 @@ impl<F: Fixtures> Run<'_, F> {
     /// Waits until objects and cloud are as asked, and then until the manager is at rest.
     pub async fn converged(&self, after: Phase) -> Result<()> {
         let made = self.made();
-        eventually("convergence", || async {
+        within(self.patience.get(), "convergence", || async {
             sleep(QUIET / 4).await;
             let cloud = self.suite.fixtures.verify(&self.tenant, after).await;
             let objects = self.objects().await?;

@@ -1,6 +1,6 @@
 //! One tenant's life: create, change and delete, with the checks that follow each.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,7 @@ use super::watchdog::Watchdog;
 use super::{BACKOFF, Fixtures, Manifests, Phase, Resource, Suite, Tenant, annotation};
 use crate::plane::{Manager, Pair, Provider, Ref, StandIn, is_provisioned, unless_missing};
 use crate::proxy::{Exchange, Proxy, Request};
+use crate::wait::PATIENCE;
 
 pub(super) const PHASES: [Phase; 3] = [Phase::Create, Phase::Change, Phase::Delete];
 
@@ -53,6 +54,8 @@ pub(super) struct Run<'a, F> {
     pub manager: Arc<Manager>,
     pub watchdog: Watchdog,
     pub made: RefCell<Made>,
+    /// How long each wait may take.
+    pub patience: Cell<Duration>,
     /// Whether the case itself has stopped the manager.
     stopped: RefCell<bool>,
 }
@@ -94,6 +97,7 @@ impl<'a, F: Fixtures> Run<'a, F> {
             manager: Arc::new(suite.fixtures.configure(&tenant, manager).start().await?),
             watchdog: Watchdog::start::<F>(&tenant, suite.kinds()),
             made: RefCell::default(),
+            patience: Cell::new(PATIENCE),
             stopped: RefCell::default(),
             suite,
             tenant,
@@ -110,7 +114,10 @@ impl<'a, F: Fixtures> Run<'a, F> {
     }
 
     pub fn core(&self) -> StandIn {
-        self.tenant.plane.stand_in(&self.tenant.name)
+        self.tenant
+            .plane
+            .stand_in(&self.tenant.name)
+            .within(self.patience.get())
     }
 
     pub fn made(&self) -> Made {
@@ -237,6 +244,7 @@ impl<'a, F: Fixtures> Run<'a, F> {
             core.provision(&cluster).await?;
             self.tenant
                 .plane
+                .within(self.patience.get())
                 .wait(&control_plane, "ready", is_provisioned)
                 .await?;
             // A managed cluster learns its endpoint from its control plane.
@@ -274,7 +282,10 @@ impl<'a, F: Fixtures> Run<'a, F> {
         }
         if let Some(control_plane) = &made.control_plane {
             plane.delete(control_plane).await?;
-            plane.wait_gone(control_plane).await?;
+            plane
+                .within(self.patience.get())
+                .wait_gone(control_plane)
+                .await?;
         }
         self.core().delete(&cluster).await?;
         self.deleted().await

@@ -1,12 +1,14 @@
 //! Plays the part of Cluster API's controllers on a plane that has only their CRDs.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::object::{Ref, is_provisioned, owner_reference, text};
-use super::{CoreVersion, Plane};
+use super::{Api, CoreVersion, Plane};
 
 const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 
@@ -59,7 +61,7 @@ impl Default for PoolSpec {
 /// Writes what core would write in one namespace, at the version that the plane serves.
 #[derive(Clone)]
 pub struct StandIn {
-    plane: Plane,
+    plane: Api,
     namespace: String,
     version: CoreVersion,
 }
@@ -67,7 +69,7 @@ pub struct StandIn {
 impl Plane {
     pub fn stand_in(&self, namespace: &str) -> StandIn {
         StandIn {
-            plane: self.clone(),
+            plane: Api::clone(self),
             namespace: namespace.into(),
             version: self.core_version().unwrap_or(CoreVersion::V1_14),
         }
@@ -75,6 +77,13 @@ impl Plane {
 }
 
 impl StandIn {
+    /// The same, with another deadline for waits.
+    #[must_use]
+    pub fn within(mut self, patience: Duration) -> Self {
+        self.plane = self.plane.within(patience);
+        self
+    }
+
     /// Creates a Cluster named as `infrastructure` is, then `infrastructure` with it as owner.
     pub async fn cluster(&self, infrastructure: Value) -> Result<Pair> {
         let name = text(&infrastructure, "/metadata/name");

@@ -26,6 +26,7 @@ use super::run::{PHASES, QUIET, Run};
 use super::trace::{Point, Side, watched};
 use super::{Fixtures, Phase};
 use crate::proxy::{Action, Request, Rule, RuleHandle};
+use crate::wait::PATIENCE;
 
 /// Longer than a pass takes, so that the next one starts before the cache shows the last.
 const LAG: Duration = Duration::from_millis(800);
@@ -81,7 +82,10 @@ async fn take_step<F: Fixtures>(run: &Run<'_, F>, step: &[Case]) -> Result<Vec<O
                 _ => None,
             });
             let rules: Vec<_> = strikes.collect();
+            // The back-off grows with the time since the first blow, so a slow machine pays twice.
+            run.patience.set(PATIENCE * u32::try_from(rules.len())?);
             run.play(first.phase).await?;
+            run.patience.set(PATIENCE);
             rules.iter().for_each(RuleHandle::lift);
             return Ok(rules.iter().map(outcome).collect());
         }
