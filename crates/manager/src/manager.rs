@@ -15,6 +15,9 @@ use crate::flags::{self, Config, FeatureGate, Flag, Invocation};
 use crate::manifests::Rule;
 use crate::{commands, serve};
 
+/// An overflow ends the process, and pages that are never reached cost nothing.
+const STACK: usize = 16 << 20;
+
 type Job<T> = Box<dyn Fn(Config, Client) -> LocalBoxFuture<'static, T>>;
 type Build<T> = Box<dyn Fn(&Config) -> T>;
 
@@ -138,8 +141,8 @@ impl Manager {
         self
     }
 
-    /// Kinds that the Go provider reconciles and this one does not. `doctor` and `plan` report
-    /// their objects, with the `cure`.
+    /// Kinds that the Go provider reconciles and this one does not. The manager logs the `cure`
+    /// once if one is installed, and `doctor` and `plan` report its objects.
     pub fn unsupported_kinds(mut self, kinds: &[Kind], cure: &'static str) -> Self {
         let kinds = kinds.iter().map(|kind| (kind.clone(), cure));
         self.unsupported_kinds.extend(kinds);
@@ -215,6 +218,7 @@ impl Invocation {
         let threads = std::thread::available_parallelism().map_or(2, |n| n.get().clamp(2, 8));
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(threads)
+            .thread_stack_size(STACK)
             .enable_all()
             .build()
             .map_err(|error| Error::Failed(format!("cannot start threads: {error}")))?;

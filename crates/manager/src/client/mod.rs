@@ -154,6 +154,8 @@ impl Transport {
         let deadline = Instant::now() + DEADLINE;
         let reply: Result<_, BoxError> = match timeout_at(deadline, self.inner.send(request)).await
         {
+            // Its own text is only "client error (Connect)".
+            Ok(Err(kube::Error::Service(error))) => Err(with_causes(&*error).into()),
             Ok(reply) => reply.map_err(Into::into),
             Err(late) => Err(late.into()),
         };

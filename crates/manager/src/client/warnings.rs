@@ -15,7 +15,7 @@ pub(super) fn log_new(headers: &HeaderMap) {
         let text = text(&String::from_utf8_lossy(warning.as_bytes()));
         let mut seen = SEEN.lock();
         if seen.len() < REMEMBERED && seen.insert(text.clone()) {
-            tracing::warn!("The API server warns: {text}");
+            tracing::info!(parent: None, "The API server warns: {text}");
         }
     }
 }

@@ -7,9 +7,11 @@ use capstan_contract::names::WATCH_FILTER_LABEL;
 use capstan_gate::wire::{self, Failure};
 use capstan_gate::{Availability, Gate};
 use k8s_openapi::api::coordination::v1::Lease;
+use k8s_openapi::api::core::v1::Event;
 use kube::Client;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::client::{Connector, Writes};
@@ -21,6 +23,7 @@ use crate::{Config, Manager};
 const LIST_DEADLINE: Duration = Duration::from_secs(35);
 const DEADLINE: Duration = Duration::from_secs(15);
 const PAGE_LIMIT: usize = 64 << 20;
+const EVENT: Kind = Kind::namespaced("", "Event", "events", &["v1"]);
 const LEASE: Kind = Kind::namespaced("coordination.k8s.io", "Lease", "leases", &["v1"]);
 
 #[derive(Deserialize)]
@@ -31,9 +34,9 @@ pub(super) struct Object {
 }
 
 #[derive(Deserialize)]
-struct Page {
+struct Page<T> {
     metadata: Value,
-    items: Vec<Object>,
+    items: Vec<T>,
 }
 
 pub(super) struct Inventory<'a> {
@@ -95,20 +98,15 @@ impl<'a> Inventory<'a> {
         };
         let filter = self.config.optional(common::WATCH_FILTER);
         let selector = filter.map(|value| format!("{WATCH_FILTER_LABEL}={value}"));
-        let query = format!(
-            "limit=100&labelSelector={}",
-            escape(&selector.unwrap_or_default())
-        );
-        let (mut objects, mut token) = (Vec::new(), String::new());
-        loop {
-            let query = format!("{query}&continue={token}");
-            let page = self.page(kind, &version, &query).await?;
-            objects.extend(page.items);
-            match page.metadata["continue"].as_str() {
-                Some(next) if !next.is_empty() => token = escape(next),
-                _ => return Ok(objects),
-            }
-        }
+        let query = format!("labelSelector={}", escape(&selector.unwrap_or_default()));
+        self.list(kind, &version, &query).await
+    }
+
+    /// The Warning Events that `reporter` has recorded within `--namespace`.
+    pub async fn warnings(&self, reporter: &str) -> Result<Vec<Event>, Unavailable> {
+        let selector = format!("type=Warning,reportingComponent={reporter}");
+        let query = format!("fieldSelector={}", escape(&selector));
+        self.list(&EVENT, "v1", &query).await
     }
 
     /// Whether a kind is served, and one of its objects can be read.
@@ -118,7 +116,9 @@ impl<'a> Inventory<'a> {
         if kind.group().is_empty() {
             return Ok(());
         }
-        self.page(kind, &version, "limit=1").await.map(drop)
+        self.page::<Object>(kind, &version, "limit=1")
+            .await
+            .map(drop)
     }
 
     pub fn lease_name(&self) -> (&str, &str) {
@@ -136,7 +136,30 @@ impl<'a> Inventory<'a> {
         }
     }
 
-    async fn page(&self, kind: &Kind, version: &str, query: &str) -> Result<Page, Unavailable> {
+    async fn list<T: DeserializeOwned>(
+        &self,
+        kind: &Kind,
+        version: &str,
+        query: &str,
+    ) -> Result<Vec<T>, Unavailable> {
+        let (mut all, mut token) = (Vec::new(), String::new());
+        loop {
+            let query = format!("{query}&limit=100&continue={token}");
+            let page = self.page(kind, version, &query).await?;
+            all.extend(page.items);
+            match page.metadata["continue"].as_str() {
+                Some(next) if !next.is_empty() => token = escape(next),
+                _ => return Ok(all),
+            }
+        }
+    }
+
+    async fn page<T: DeserializeOwned>(
+        &self,
+        kind: &Kind,
+        version: &str,
+        query: &str,
+    ) -> Result<Page<T>, Unavailable> {
         let path = kind.path(version, self.config.optional(common::NAMESPACE), None);
         let read = async {
             let request = http::Request::get(format!("{path}?{query}")).body(Vec::new());

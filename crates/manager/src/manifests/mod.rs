@@ -28,6 +28,7 @@ pub(crate) fn crds(manager: &Manager, storage_version: Option<&str>) -> Result<V
             }
         }
         let mut crd = json!(crd);
+        drop_empty_fractions(&mut crd);
         let labels = json!({"metadata": {"labels": {
             "cluster.x-k8s.io/provider": provider_label(manager),
             // `clusterctl move` takes only the kinds whose CRD has this.
@@ -48,6 +49,21 @@ pub(crate) fn crds(manager: &Manager, storage_version: Option<&str>) -> Result<V
             "--storage-version: no kind is served at {version:?}; leave it out, or give {OLD_STORAGE}"
         ))),
         _ => Ok(crds),
+    }
+}
+
+/// A schema's bounds are floats, and would be printed as `65535.0`.
+fn drop_empty_fractions(value: &mut Value) {
+    match value {
+        Value::Object(fields) => fields.values_mut().for_each(drop_empty_fractions),
+        Value::Array(items) => items.iter_mut().for_each(drop_empty_fractions),
+        Value::Number(number) => {
+            let text = number.to_string();
+            if let Some(Ok(whole)) = text.strip_suffix(".0").map(str::parse::<i64>) {
+                *number = whole.into();
+            }
+        }
+        _ => {}
     }
 }
 
@@ -87,6 +103,15 @@ pub(crate) fn manifests(manager: &Manager, declarations: &[Declaration]) -> Vec<
         namespaced(binding("Role", "leader-election")),
         role("ClusterRole", "plan", &reading),
     ];
+    // Where objects can name further kinds, administrators add those by labelling a role.
+    if declarations.iter().any(|it| !it.grants.is_empty()) {
+        let name = format!("{prefix}-aggregated-role");
+        let mut aggregated = object(manager, &format!("{RBAC}/v1"), "ClusterRole", &name);
+        let label = format!("cluster.x-k8s.io/aggregate-to-{prefix}-manager");
+        aggregated["aggregationRule"] =
+            json!({"clusterRoleSelectors": [{"matchLabels": {label: "true"}}]});
+        objects.extend([aggregated, binding("ClusterRole", "aggregated")]);
+    }
     objects.extend(webhook_configuration(manager, "Mutating", true));
     objects.extend(webhook_configuration(manager, "Validating", false));
     objects

@@ -7,6 +7,7 @@ mod servers;
 
 use std::panic::AssertUnwindSafe;
 
+use capstan_gate::{Availability, Kind};
 use capstan_lease::{Elector, Leadership};
 use capstan_migrate::{Migrator, Phases};
 use capstan_reconcile::Runtime;
@@ -16,6 +17,7 @@ use kube::Client;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::client::{Connector, Writes};
@@ -48,6 +50,10 @@ pub(crate) async fn run(manager: &Manager, config: &Config) -> Result<Verdict, E
         .map_or_else(Leadership::always, Elector::leadership);
     let client = connector.client(Writes::WhileLeading(leadership.clone()))?;
     let runtime = Runtime::new(client.clone(), options, controllers);
+    for (kind, cure) in &manager.unsupported_kinds {
+        let served = runtime.gate().watch(kind);
+        tokio::spawn(report_unsupported(kind.clone(), cure, served));
+    }
     let migrator = migrator(manager, config, &client, &runtime, phases);
 
     let stop = CancellationToken::new();
@@ -125,6 +131,18 @@ fn announce(manager: &Manager, config: &Config, connector: &Connector) -> Result
         }
     }
     Ok(())
+}
+
+async fn report_unsupported(kind: Kind, cure: &str, mut watch: watch::Receiver<Availability>) {
+    let is_served = |now: &Availability| {
+        matches!(
+            now,
+            Availability::Served { .. } | Availability::OtherVersions(_)
+        )
+    };
+    if watch.wait_for(is_served).await.is_ok() {
+        tracing::warn!("{kind} is installed, and is not reconciled: {cure}");
+    }
 }
 
 fn migrator(

@@ -18,14 +18,17 @@ const START_ONE: &str = "start the manager, or read its pod's status and log";
 
 #[derive(Serialize)]
 pub(super) struct Leader {
-    lease: String,
+    /// `None` for a manager that takes no Lease.
+    lease: Option<String>,
     holder: Option<String>,
     since: Option<Timestamp>,
 }
 
 impl Leader {
     pub fn text(&self, now: Timestamp) -> String {
-        let lease = &self.lease;
+        let Some(lease) = &self.lease else {
+            return "Leader: not elected (--leader-elect=false)".into();
+        };
         let Some(holder) = &self.holder else {
             return format!("Leader: none found (Lease {lease})");
         };
@@ -38,7 +41,7 @@ impl Leader {
 pub(super) async fn examine(inventory: &Inventory<'_>) -> (Leader, Option<Finding>) {
     let (namespace, name) = inventory.lease_name();
     let mut leader = Leader {
-        lease: format!("{namespace}/{name}"),
+        lease: None,
         holder: None,
         since: None,
     };
@@ -46,6 +49,7 @@ pub(super) async fn examine(inventory: &Inventory<'_>) -> (Leader, Option<Findin
     if config.is_given(common::LEADER_ELECT) && !config.boolean(common::LEADER_ELECT) {
         return (leader, None);
     }
+    leader.lease = Some(format!("{namespace}/{name}"));
     let finding = |severity, state, since, why: String, cure: &str| Finding {
         severity,
         subject: format!("Lease {namespace}/{name}"),

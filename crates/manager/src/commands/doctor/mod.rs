@@ -61,11 +61,12 @@ pub(super) async fn run(
     // The Deployment's gates are not known here, so assume that everything should run.
     let declarations = manager.declarations(&config.with_unset_gates_on())?;
     let inventory = Inventory::open(manager, config, Writes::Never).await?;
-    let ((leader, about_leader), denials, survey, unsupported) = tokio::join!(
+    let ((leader, about_leader), denials, survey, unsupported, warnings) = tokio::join!(
         leader::examine(&inventory),
         permissions::examine(manager, &inventory, &declarations, account),
         kinds::survey(&inventory, &declarations),
         kinds::unsupported(manager, &inventory),
+        objects::last_warnings(manager, &inventory),
     );
     let mut findings = Vec::from_iter(about_leader);
     findings.extend(survey.findings(manager, &declarations));
@@ -76,7 +77,7 @@ pub(super) async fn run(
     let mut controllers = Vec::new();
     for declaration in &declarations {
         let objects = survey.objects(&declaration.kind);
-        let examine = |object| objects::examine(declaration, object, now, patience);
+        let examine = |object| objects::examine(declaration, object, &warnings, now, patience);
         findings.extend(objects.iter().filter_map(examine));
         let required = declaration.needs.iter().filter(|need| need.required);
         let waits_for = required.filter_map(|need| {

@@ -1,5 +1,6 @@
 //! What one object's conditions and annotations say about its progress.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use capstan_cache::Key;
@@ -7,16 +8,32 @@ use capstan_contract::names::MANAGED_BY_ANNOTATION;
 use capstan_reconcile::annotations::{Backoff, FaultClass, ORPHAN, PROTECT};
 use capstan_reconcile::{Declaration, Role};
 use jiff::Timestamp;
+use k8s_openapi::api::core::v1::Event;
 use serde_json::Value;
 
 use super::{Finding, Severity, elapsed, roughly};
-use crate::commands::inventory::Object;
+use crate::Manager;
+use crate::commands::inventory::{Inventory, Object};
 
 const UNPAUSE: &str = "unpause it, unless a move is under way";
+
+/// The latest Warning Event about each object, by UID. It has the service's own words, which a
+/// condition leaves out. Events expire, so their absence is no finding.
+pub(super) async fn last_warnings(
+    manager: &Manager,
+    inventory: &Inventory<'_>,
+) -> HashMap<String, String> {
+    let events = inventory.warnings(&manager.program()).await;
+    let mut events = events.unwrap_or_default();
+    events.sort_by_key(|event| event.event_time.as_ref().map(|time| time.0));
+    let about = |event: Event| event.involved_object.uid.zip(event.message);
+    events.into_iter().filter_map(about).collect()
+}
 
 pub(super) fn examine(
     declaration: &Declaration,
     object: &Object,
+    warnings: &HashMap<String, String>,
     now: Timestamp,
     patience: Duration,
 ) -> Option<Finding> {
@@ -38,8 +55,16 @@ pub(super) fn examine(
     };
     let holding = |name| condition(object, name).filter(|it| it["status"] == "True");
     let unready = condition(object, "Ready").filter(|it| it["status"] != "True");
-    let why = unready.map_or("no condition says why".into(), explanation);
+    let mut why = unready.map_or("no condition says why".into(), explanation);
     let backoff = Backoff::read(metadata).filter(|_| holding("Paused").is_none());
+    let warning = metadata.uid.as_ref().and_then(|uid| warnings.get(uid));
+    if let Some((warning, unready)) = warning.zip(unready).filter(|_| backoff.is_some()) {
+        // An Event about the present failure starts with the condition's message.
+        let message = unready["message"].as_str().filter(|it| !it.is_empty());
+        why += message
+            .and_then(|it| warning.strip_prefix(it))
+            .unwrap_or_default();
+    }
 
     let mut finding = if let Some(deleted) = &metadata.deletion_timestamp {
         let finalizers = metadata.finalizers.as_deref().unwrap_or_default();

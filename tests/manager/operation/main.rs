@@ -1,0 +1,16 @@
+//! Running a manager: flags, shards, servers, telemetry and the subcommands.
+
+mod annotations;
+#[path = "../bed.rs"]
+mod bed;
+mod client;
+mod command;
+mod deploy;
+mod doctor;
+mod flags;
+mod handover;
+mod metrics;
+mod migration;
+mod shards;
+mod telemetry;
+mod webhooks;
