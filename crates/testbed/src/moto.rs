@@ -26,12 +26,16 @@ const PACKAGES: &[&str] = &[
 const PID_FILE: &str = "moto.pid";
 const LISTENING: &str = "Running on http://127.0.0.1:";
 
-/// moto copies all 1,400 of AWS's managed policies into every partition of every account. Keeping
-/// only ROSA's makes a new account cheap.
+/// Adjusts moto in three ways. It would copy all of AWS's managed policies into every partition of
+/// every account, fail to delete a stack that has a route table, and refuse to update only tags.
 const LAUNCHER: &str = "\
 import json, moto.iam.models as iam, moto.server
+from moto.cloudformation.responses import CloudFormationResponse
+from moto.ec2.models.route_tables import RouteTable
 policies = json.loads(iam.aws_managed_policies_data)
 iam.aws_managed_policies_data = json.dumps({k: v for k, v in policies.items() if 'ROSA' in k})
+RouteTable.delete = lambda self, *_: self.ec2_backend.route_tables.pop(self.id)
+CloudFormationResponse._validate_different_update = lambda *_: None
 moto.server.main(['--host', '127.0.0.1', '--port', '0'])";
 
 pub struct Moto {
