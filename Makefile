@@ -5,7 +5,10 @@ CAPSTAN_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/capstan
 CARGO_TARGET_DIR ?= $(CAPSTAN_CACHE)/target
 export CAPSTAN_CACHE CARGO_TARGET_DIR
 
+manager.aks := capz-manager
 manager.docker := capd-manager
+manager.rosa := capa-manager
+manager.vsphere := capv-manager
 manager = $(or $(manager.$(PROVIDER)),$(error PROVIDER=$(PROVIDER) has no demo))
 dev = "$(CARGO_TARGET_DIR)/debug/capstan-dev"
 

@@ -11,11 +11,12 @@ mod operator;
 mod webhooks;
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use capstan_testbed::pki::Pki;
+use capstan_testbed::plane::Plane;
 use capstan_webhook::{Certificate, Limits, Server, TlsPolicy};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use parking_lot::{Mutex, MutexGuard};
@@ -52,14 +53,14 @@ impl Drop for Running {
 }
 
 impl Azure {
-    /// Listens on a loopback port, or on any for 0. The Nodes of all AKS clusters are kept by the
-    /// API server that `kubeconfig` names, and each cluster sees only its own.
-    pub async fn start(pki: &Pki, port: u16, kubeconfig: &Path) -> Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    /// Listens on loopback. The Nodes of all AKS clusters are kept by the plane's API server, and
+    /// each cluster sees only its own.
+    pub async fn start(plane: &Plane) -> Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         listener.set_nonblocking(true)?;
         let shared = Arc::new(Shared {
             url: format!("https://{}", listener.local_addr()?),
-            pki: pki.clone(),
+            pki: plane.pki().clone(),
             crds: tokio::task::spawn_blocking(crds::load).await??,
             arm: Mutex::default(),
             entra: Mutex::default(),
@@ -67,7 +68,7 @@ impl Azure {
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
         let runtime = Some(runtime.worker_threads(2).enable_all().build()?);
         let azure = Self(Arc::new(Running { shared, runtime }));
-        let (shared, kubeconfig) = (azure.0.shared.clone(), kubeconfig.to_owned());
+        let (shared, kubeconfig) = (azure.0.shared.clone(), plane.kubeconfig());
         let serve = async move {
             let client = client(kubeconfig).await?;
             let routes = (webhooks::hooks().into_router(Limits::default()))
@@ -91,8 +92,8 @@ impl Azure {
     }
 
     /// Plays ASO on a management cluster, for whichever of [`Self::crds`] it has at the time.
-    pub async fn operate(&self, kubeconfig: &Path) -> Result<()> {
-        let (shared, kubeconfig) = (self.0.shared.clone(), kubeconfig.to_owned());
+    pub async fn operate(&self, plane: &Plane) -> Result<()> {
+        let (shared, kubeconfig) = (self.0.shared.clone(), plane.kubeconfig());
         let start = async move {
             let client = client(kubeconfig).await?;
             webhooks::register(&shared, &client).await?;
@@ -133,11 +134,6 @@ impl Azure {
     fn runtime(&self) -> Result<&Runtime> {
         self.0.runtime.as_ref().context("the stand-in has stopped")
     }
-}
-
-/// ASO's CRDs for a stand-in that another process runs at `url`.
-pub fn crds_for(url: &str, pki: &Pki) -> Result<Vec<Value>> {
-    Ok(crds::converted_at(crds::load()?, url, pki))
 }
 
 async fn client(kubeconfig: PathBuf) -> Result<kube::Client> {

@@ -37,6 +37,10 @@ fn convert(mut object: Value, to: &str) -> Result<Value, String> {
         }
     }
     object["apiVersion"] = to.into();
+    // Server-side apply converts fragments, and wants metadata back even if it sent none.
+    if object["metadata"].is_null() {
+        object["metadata"] = json!({});
+    }
     Ok(object)
 }
 

@@ -9,6 +9,7 @@ mod migration;
 mod pool;
 mod resources;
 
+use capstan_api::Kind;
 use capstan_manager::{Config, FeatureGate, Flag, Manager};
 use capstan_reconcile::Controllers;
 
@@ -37,6 +38,19 @@ const GATES: &[FeatureGate] = &[
     FeatureGate::off("SkipMachinePoolModelReconciliation").unused(ASO_ONLY),
 ];
 
+const UNSUPPORTED: &[Kind] = &[
+    unsupported("AzureCluster", "azureclusters"),
+    unsupported("AzureMachine", "azuremachines"),
+    unsupported("AzureMachinePool", "azuremachinepools"),
+    unsupported("AzureManagedCluster", "azuremanagedclusters"),
+    unsupported("AzureManagedControlPlane", "azuremanagedcontrolplanes"),
+    unsupported("AzureManagedMachinePool", "azuremanagedmachinepools"),
+];
+
+const fn unsupported(kind: &'static str, plural: &'static str) -> Kind {
+    Kind::namespaced(capstan_azure_api::GROUP, kind, plural, &["v1beta1"])
+}
+
 fn main() -> std::process::ExitCode {
     Manager::new("capz", "azure", &capstan_azure_api::API)
         .lease("controller-leader-election-capz")
@@ -52,6 +66,10 @@ fn main() -> std::process::ExitCode {
             capstan_azure_api::hooks(config.enabled(ASO_API))
         })
         .controllers(|config| Ok(controllers(config)))
+        .unsupported_kinds(
+            UNSUPPORTED,
+            "keep the Go provider for these, or move an AKS cluster to the AzureASOManaged kinds",
+        )
         .subcommand(
             "migrate-aso-crds",
             "Clears the way for the CRDs of a newer Azure Service Operator.",

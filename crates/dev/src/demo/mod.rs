@@ -3,9 +3,12 @@
 //! A demo keeps all its files in one folder of the cache, and notes what it is about to make
 //! before making it, so that either command can pick up after an interruption.
 
+mod aks;
 mod docker;
 mod manifests;
 mod progress;
+mod rosa;
+mod vsphere;
 mod workload;
 
 use std::fs::{self, File};
@@ -30,21 +33,30 @@ const NAMESPACE: &str = "default";
 /// A provider that has a demo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Provider {
+    Aks,
     Docker,
+    Rosa,
+    Vsphere,
 }
 
 impl Provider {
     /// Starts the demo, or completes one that was interrupted.
     pub async fn up(self, engine: Choice) -> Result<()> {
         match self {
+            Self::Aks => aks::up().await,
             Self::Docker => docker::up(engine).await,
+            Self::Rosa => rosa::up().await,
+            Self::Vsphere => vsphere::up().await,
         }
     }
 
     /// Removes whatever [`Self::up`] made, apart from the programs in the cache.
     pub async fn down(self) -> Result<()> {
         match self {
+            Self::Aks => aks::down(),
             Self::Docker => docker::down().await,
+            Self::Rosa => rosa::down(),
+            Self::Vsphere => vsphere::down().await,
         }
     }
 }

@@ -51,7 +51,8 @@ impl Controller for ControlPlanes {
             .uses::<MachinePool>()
             .uses::<AzureASOManagedMachinePool>()
             .fetches::<Secret>()
-            .writes::<Secret>(&["create", "patch"])
+            // Where owner references are policed, adding one takes the right to delete.
+            .writes::<Secret>(&["create", "delete", "patch"])
     }
 
     async fn inputs(&self, reader: &Reader, object: &Self::Object) -> Result<Inputs, Fault> {

@@ -136,7 +136,9 @@ impl Outcome {
         match (self.failure, self.unready, rest) {
             (_, _, Err(Fault::Halted)) => Err(Fault::Halted),
             (Some(fault), ..) => Err(fault),
-            (None, Some(why), _) if self.wrote => Ok(Progress::Pending(why, AFTER_A_WRITE)),
+            (None, Some(why), Ok(_) | Err(Fault::Waiting(_))) if self.wrote => {
+                Ok(Progress::Pending(why, AFTER_A_WRITE))
+            }
             (None, Some(why), Ok(Progress::Pending(_, poll))) => Ok(Progress::Pending(why, poll)),
             (None, Some(why), Ok(_) | Err(Fault::Waiting(_))) => Err(Fault::Waiting(why)),
             (None, _, rest) => rest,
