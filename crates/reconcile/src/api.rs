@@ -6,10 +6,12 @@ use capstan_cache::{Key, Kind, ObjectMeta};
 use capstan_door::Fault;
 use capstan_gate::wire::{self, Failure};
 use http::Method;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::meta::Meta;
 
+pub(crate) const REFUSED: &str = "APIRequestRefused";
 const DEADLINE: Duration = Duration::from_secs(30);
 
 pub(crate) enum ApiError {
@@ -79,8 +81,28 @@ impl Api<'_> {
         self.send(request, options.to_string().into_bytes()).await
     }
 
-    /// One page of metadata, from all namespaces if none is given.
-    pub async fn list_metadata(&self, namespace: &str, token: &str) -> Result<Value, ApiError> {
+    /// The metadata of the objects that are `wanted`, from all namespaces if none is given.
+    pub async fn find(
+        &self,
+        namespace: &str,
+        wanted: impl Fn(&ObjectMeta) -> bool,
+    ) -> Result<Vec<ObjectMeta>, ApiError> {
+        let (mut found, mut token) = (Vec::new(), String::new());
+        loop {
+            let page = self.list_metadata(namespace, &token).await?;
+            for item in page["items"].as_array().into_iter().flatten() {
+                let object =
+                    ObjectMeta::deserialize(&item["metadata"]).map_err(|e| self.failed(e))?;
+                found.extend(wanted(&object).then_some(object));
+            }
+            match page["metadata"]["continue"].as_str() {
+                Some(next) if !next.is_empty() => token = next.into(),
+                _ => return Ok(found),
+            }
+        }
+    }
+
+    async fn list_metadata(&self, namespace: &str, token: &str) -> Result<Value, ApiError> {
         let request = http::Request::get(format!(
             "{}?limit=100&continue={token}",
             self.path(namespace, None)
@@ -145,10 +167,10 @@ impl Api<'_> {
             409 if !status.is_already_exists() => ApiError::Conflict,
             // How server-side apply answers a field that the schema lacks.
             500 if message.starts_with("failed to create typed patch object") => {
-                ApiError::Other(Fault::rejected("APIRequestRefused", text))
+                ApiError::Other(Fault::rejected(REFUSED, text))
             }
-            400 | 422 => ApiError::Other(Fault::rejected("APIRequestRefused", text)),
-            403 | 409 => ApiError::Other(Fault::transient("APIRequestRefused", text)),
+            400 | 422 => ApiError::Other(Fault::rejected(REFUSED, text)),
+            403 | 409 => ApiError::Other(Fault::transient(REFUSED, text)),
             code => self.failed(format_args!("HTTP {code}: {message}")),
         }
     }

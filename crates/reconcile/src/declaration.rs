@@ -1,7 +1,7 @@
 //! The one statement of what a controller touches. Watches, the gate, RBAC and `doctor` derive
 //! from it.
 
-use capstan_cache::{Kind, Watched};
+use capstan_cache::{Kind, ObjectMeta, Watched};
 use capstan_contract::{Cluster, Contract, Machine, MachinePool};
 use k8s_openapi::api::core::v1::Secret;
 
@@ -54,8 +54,8 @@ pub struct Declaration {
     pub foreign: bool,
     pub(crate) on_demand: Option<fn(&str) -> bool>,
     pub(crate) delegates: bool,
-    /// Whether its objects store a record, and so can claim resources and hold credentials.
-    pub(crate) recorded: bool,
+    /// The credentials that an object holds, if objects of this kind store a record.
+    pub(crate) uses: Option<fn(&ObjectMeta) -> Vec<String>>,
     pub(crate) progress: Option<(&'static str, Option<&'static str>)>,
     pub(crate) connection: Option<&'static str>,
 }
@@ -74,7 +74,7 @@ impl Declaration {
             foreign: false,
             on_demand: None,
             delegates: false,
-            recorded: false,
+            uses: None,
             progress: None,
             connection: None,
         }
@@ -111,8 +111,7 @@ impl Declaration {
     }
 
     /// For a [`Controller`](crate::Controller) whose objects have another operator manage the
-    /// cloud. They block `clusterctl move` until `pause` has stopped that operator, and an orphaned
-    /// one is released only once `finalize` has detached what it owns.
+    /// cloud. They block `clusterctl move` until `pause` has stopped that operator.
     #[must_use]
     pub fn delegates(mut self) -> Self {
         self.delegates = true;

@@ -3,6 +3,7 @@
 //! Releasing is a job of its own that works from the caches, so it survives a kill between a
 //! user's last write and its own.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use capstan_cache::{Key, Kind, ObjectMeta, Watched};
@@ -12,11 +13,11 @@ use tokio::sync::{Notify, RwLock};
 
 use crate::access::CREDENTIALS_UNAVAILABLE;
 use crate::annotations::StoredRecord;
-use crate::api::{ApiError, finalizer_patch};
+use crate::api::{ApiError, REFUSED, finalizer_patch};
 use crate::backoff::Streak;
 use crate::context::{Context, Term};
 use crate::meta::Meta;
-use crate::shared::{Shared, undeclared};
+use crate::shared::{ControllerState, Shared, undeclared};
 use crate::sources::{Source, failed_read, or_absent, wait_for};
 use crate::{Infrastructure, clock};
 
@@ -75,9 +76,9 @@ fn unknown_use(namespace: &str) -> String {
     format!("any {namespace}")
 }
 
-pub(crate) fn index_terms<I: Infrastructure>(object: &I::Object) -> Vec<String> {
-    let user = object.meta().key();
-    let record = match StoredRecord::read(object.meta()) {
+pub(crate) fn index_terms<I: Infrastructure>(object: &ObjectMeta) -> Vec<String> {
+    let user = object.key();
+    let record = match StoredRecord::read(object) {
         StoredRecord::Own(stored) => serde_json::from_value(stored.record).ok(),
         _ => None,
     };
@@ -88,7 +89,7 @@ pub(crate) fn index_terms<I: Infrastructure>(object: &I::Object) -> Vec<String> 
                 .map(|held| term(&held.kind, &held.key(&user)))
                 .collect()
         }
-        None if object.meta().finalizers().is_empty() => Vec::new(),
+        None if object.finalizers().is_empty() => Vec::new(),
         None => vec![unknown_use(&user.namespace), unknown_use("")],
     }
 }
@@ -190,6 +191,11 @@ async fn review(shared: &Shared, term: &Term, kind: &Kind, finalizer: &str) -> b
         if !object.has_finalizer(finalizer) || !is_releasable(shared, kind, object) {
             continue;
         }
+        let used = is_used_beyond_shard(shared, kind, object).await;
+        succeeded &= used.is_ok();
+        if used.unwrap_or(true) {
+            continue;
+        }
         let _alone = shared.holds.placing.write().await;
         if !term.leadership.is_held() || !is_releasable(shared, kind, object) {
             continue;
@@ -214,14 +220,7 @@ fn is_releasable(shared: &Shared, kind: &Kind, object: &ObjectMeta) -> bool {
     }
     let key = object.key();
     let terms = [term(kind, &key), unknown_use(&key.namespace)];
-    let mut holders = shared.controllers.iter().filter(|controller| {
-        let declaration = &controller.declaration;
-        declaration.recorded
-            && declaration
-                .need(kind)
-                .is_some_and(|need| need.hold.is_some())
-    });
-    holders.all(|controller| {
+    holders(shared, kind).all(|controller| {
         let source = &shared.sources[controller.source];
         let finalizer = controller.declaration.finalizer.unwrap_or_default();
         let unused = terms.iter().all(|term| {
@@ -231,4 +230,55 @@ fn is_releasable(shared: &Shared, kind: &Kind, object: &ObjectMeta) -> bool {
         let in_reach = |user: &Key| key.namespace.is_empty() || user.namespace == key.namespace;
         unused && !source.undecodable().iter().any(|(user, _)| in_reach(user))
     })
+}
+
+fn holders<'a>(
+    shared: &'a Shared,
+    kind: &'a Kind,
+) -> impl Iterator<Item = &'a Arc<ControllerState>> {
+    shared.controllers.iter().filter(|controller| {
+        let declaration = &controller.declaration;
+        declaration.uses.is_some()
+            && declaration
+                .need(kind)
+                .is_some_and(|need| need.hold.is_some())
+    })
+}
+
+/// Asks the API server what the caches of a manager for one namespace cannot tell. The shard of
+/// the last user then releases the identity. One that may not look elsewhere has no neighbours.
+async fn is_used_beyond_shard(
+    shared: &Shared,
+    kind: &Kind,
+    identity: &ObjectMeta,
+) -> Result<bool, ApiError> {
+    if kind.is_namespaced() || shared.options.namespace.is_none() {
+        return Ok(false);
+    }
+    let terms = [term(kind, &identity.key()), unknown_use("")];
+    for controller in holders(shared, kind) {
+        let declaration = &controller.declaration;
+        let Ok(version) = shared.sources[controller.source].state() else {
+            continue;
+        };
+        let is_user = |object: &ObjectMeta| {
+            let uses = declaration
+                .uses
+                .map(|uses| uses(object))
+                .unwrap_or_default();
+            object.has_finalizer(declaration.finalizer.unwrap_or_default())
+                && uses.iter().any(|used| terms.contains(used))
+        };
+        match shared
+            .api(&declaration.kind, &version)
+            .find("", is_user)
+            .await
+        {
+            Ok(users) if users.is_empty() => {}
+            Ok(_) => return Ok(true),
+            Err(ApiError::Other(fault)) if fault.why().reason == REFUSED => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(false)
 }

@@ -214,7 +214,8 @@ pub trait Controller: Send + Sync + 'static {
     ) -> impl Future<Output = Result<Progress, Fault>> + Send;
 
     /// Runs on deletion until it is `Done`, if a finalizer was declared. What is gone must count
-    /// as done: use the reader's `surviving` methods.
+    /// as done: use the reader's `surviving` methods. It also runs for an orphaned object, which
+    /// must then keep what it owns from being destroyed; see [`Reader::is_orphaning`].
     fn finalize(
         &self,
         _writer: &Writer,

@@ -35,6 +35,8 @@ pub(crate) struct Trail {
     pub topics: HashSet<Topic>,
     /// Fetched objects stay in memory only while somebody holds them.
     pub fetched: Vec<Arc<dyn Any + Send + Sync>>,
+    /// Whether something was read outside the namespace that the manager watches.
+    pub unwatched: bool,
     digest: digest::Context,
 }
 
@@ -43,6 +45,7 @@ impl Default for Trail {
         Self {
             topics: HashSet::new(),
             fetched: Vec::new(),
+            unwatched: false,
             digest: digest::Context::new(&digest::SHA256),
         }
     }
@@ -274,7 +277,11 @@ impl Reader {
 
     fn rival(&self, kind: &Kind, key: &Key, claim: &str) -> Result<Option<String>, Fault> {
         let shared = &self.context.shared;
-        for controller in shared.controllers.iter().filter(|c| c.declaration.recorded) {
+        for controller in shared
+            .controllers
+            .iter()
+            .filter(|c| c.declaration.uses.is_some())
+        {
             let theirs = &controller.declaration.kind;
             let claimants = shared.sources[controller.source].indexed(CLAIMS_INDEX, claim);
             let claimants = or_absent(claimants).map_err(|missing| wait_for(&missing))?;
@@ -290,6 +297,9 @@ impl Reader {
     async fn fetch_at<T: Watched>(&self, key: Key) -> Result<Option<Arc<T>>, Fault> {
         self.declared(&T::KIND, |source| Topic::Object(source, key.clone()))?;
         let sparse: &Sparse<T> = self.context.shared.typed(&T::KIND)?;
+        let watched = self.context.shared.options.namespace.as_ref();
+        self.trail.lock().unwatched |=
+            T::KIND.is_namespaced() && watched.is_some_and(|watched| *watched != key.namespace);
         let found = sparse.get(&key).await;
         let found = found.map_err(|error| failed_read(&T::KIND, &error))?;
         if let Some(object) = &found {

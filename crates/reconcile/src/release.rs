@@ -1,7 +1,6 @@
 //! `release`: removes what the Go providers would never remove, before handing back to one.
 
 use capstan_cache::{Key, Kind, ObjectMeta};
-use capstan_door::Fault;
 use serde_json::{Map, Value, json};
 
 use crate::annotations::{BACKOFF, PREFIX, RECORD};
@@ -39,7 +38,7 @@ pub async fn release(
     let mut kinds = Vec::new();
     for declaration in controllers.declarations() {
         for need in &declaration.needs {
-            let is_own = need.kind == declaration.kind;
+            let is_own = need.kind == declaration.kind && !declaration.foreign;
             let is_held_by_us = need.hold.is_some_and(|hold| hold.starts_with(PREFIX));
             if (is_own || is_held_by_us) && !kinds.contains(&(need.kind.clone(), is_own)) {
                 kinds.push((need.kind.clone(), is_own));
@@ -82,9 +81,13 @@ async fn release_kind(
     filter: Option<&str>,
     release: &mut Release,
 ) -> Result<(), ApiError> {
+    let is_marked = |object: &ObjectMeta| {
+        let label = object.label(capstan_contract::names::WATCH_FILTER_LABEL);
+        (filter.is_none() || label == filter) && strip(object).is_some()
+    };
     for _ in 0..ROUNDS {
         let (mut conflicted, mut failures) = (false, Vec::new());
-        for object in list_marked(api, namespace, filter).await? {
+        for object in api.find(namespace, is_marked).await? {
             let Some((patch, removed)) = strip(&object) else {
                 continue;
             };
@@ -102,34 +105,6 @@ async fn release_kind(
         }
     }
     Err(ApiError::Conflict)
-}
-
-async fn list_marked(
-    api: &Api<'_>,
-    namespace: &str,
-    filter: Option<&str>,
-) -> Result<Vec<ObjectMeta>, ApiError> {
-    let (mut marked, mut token) = (Vec::new(), String::new());
-    loop {
-        let page = api.list_metadata(namespace, &token).await?;
-        for item in page["items"].as_array().into_iter().flatten() {
-            let object: ObjectMeta =
-                serde_json::from_value(item["metadata"].clone()).map_err(|e| {
-                    ApiError::Other(Fault::transient(
-                        "APIRequestFailed",
-                        format!("bad metadata: {e}"),
-                    ))
-                })?;
-            let label = object.label(capstan_contract::names::WATCH_FILTER_LABEL);
-            if (filter.is_none() || label == filter) && strip(&object).is_some() {
-                marked.push(object);
-            }
-        }
-        match page["metadata"]["continue"].as_str() {
-            Some(next) if !next.is_empty() => token = next.into(),
-            _ => return Ok(marked),
-        }
-    }
 }
 
 fn strip(object: &ObjectMeta) -> Option<(Value, Vec<String>)> {

@@ -76,9 +76,9 @@ pub struct Controllers(Vec<(Declaration, Arc<dyn Runner>)>);
 
 impl Controllers {
     #[must_use]
-    pub fn infrastructure(mut self, controller: impl Infrastructure) -> Self {
+    pub fn infrastructure<I: Infrastructure>(mut self, controller: I) -> Self {
         let mut declaration = controller.declare();
-        declaration.recorded = true;
+        declaration.uses = Some(holds::index_terms::<I>);
         self.0.push((declaration, Arc::new(Recorded(controller))));
         self
     }

@@ -124,7 +124,7 @@ impl<I: Infrastructure> Steps for Recorded<I> {
 
     fn add_indexes(store: &Store<I::Object>) {
         store.add_index(CLAIMS_INDEX, standing_claims::<I>);
-        store.add_index(HOLDS_INDEX, holds::index_terms::<I>);
+        store.add_index(HOLDS_INDEX, |object| holds::index_terms::<I>(object.meta()));
     }
 
     fn unsupported(&self, object: &I::Object) -> Vec<Unsupported> {

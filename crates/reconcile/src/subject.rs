@@ -5,7 +5,7 @@ use std::sync::Arc;
 use capstan_api::Stored;
 use capstan_cache::Store;
 use capstan_contract::names::CONVERSION_DATA_ANNOTATION;
-use capstan_contract::{Condition, Contract};
+use capstan_contract::{Condition, Contract, Truth};
 use capstan_door::{Change, Fault, Guard};
 use serde_json::{Map, Value, json};
 
@@ -58,6 +58,23 @@ impl<T: Stored> Subject<T> {
 
     pub fn encode(object: &T) -> Result<Value, Fault> {
         object.encode(working_version::<T>()).map_err(unencodable)
+    }
+
+    /// False for another operator's kind, and for one whose schema has no conditions.
+    pub fn shows_conditions(&self) -> bool {
+        let declaration = &self.context.controller().declaration;
+        let (contract, mut probe) = (declaration.contract, self.json.clone());
+        let condition = Condition::new("Probe", Truth::False, "Probe").message("probe");
+        contract.set_condition(&mut probe, &condition, &clock::rfc3339());
+        let kept = T::decode(working_version::<T>(), probe)
+            .ok()
+            .and_then(|kept| Self::encode(&kept).ok());
+        !declaration.foreign
+            && kept.is_some_and(|kept| {
+                contract
+                    .condition_message(&kept, "Probe", Truth::False)
+                    .is_some()
+            })
     }
 
     /// Adds the finalizer and the record in one write, which fails if anything has changed since

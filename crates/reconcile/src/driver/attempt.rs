@@ -23,7 +23,6 @@ impl<S: Steps> Run<'_, S> {
     pub(super) async fn attempt(
         &mut self,
         prepared: Result<S::Prepared, Fault>,
-        orphaning: bool,
     ) -> Result<Outcome, Fault> {
         let (pass, mut edited) = (Pass::new(self.context), None);
         let result = match prepared {
@@ -84,7 +83,7 @@ impl<S: Steps> Run<'_, S> {
             provisioned: report.provisioned,
             ..Edits::default()
         };
-        let delegates = self.context.controller().declaration.delegates;
+
         let (why, poll) = match result {
             Err(Fault::Halted) => {
                 // The edits may name something that was created before the halt.
@@ -96,7 +95,7 @@ impl<S: Steps> Run<'_, S> {
                 return Err(Fault::Halted);
             }
             Ok(Progress::Done) if self.is_deleting() => return self.release().await,
-            Err(_) if orphaning && !delegates => return self.release().await,
+
             Ok(Progress::Done) => (None, report.recheck),
             Ok(Progress::Pending(why, poll)) => (Some(why), Some(poll)),
             Err(Fault::Waiting(why)) => (Some(why), report.recheck),

@@ -233,7 +233,7 @@ impl<S: Steps> Run<'_, S> {
     pub(super) async fn note_wait(&mut self, why: Option<Why>) {
         if let Some(why) = why.as_ref().filter(|_| why != self.memory.waiting) {
             tracing::debug!(reason = %why.reason, "Waiting: {why}");
-            if self.context.controller().declaration.foreign && why.reason != "CacheSyncing" {
+            if why.reason != "CacheSyncing" && !self.subject.shows_conditions() {
                 events::publish(self.context, &self.reader.object, EventType::Normal, why).await;
             }
         }

@@ -29,6 +29,9 @@ use crate::steps::Steps;
 use crate::subject::{Edits, Subject};
 use crate::{Reader, Role, clock};
 
+/// How often an input that no watch covers is read again. Only a change in it leads to more.
+const UNWATCHED_POLL: Duration = Duration::from_secs(30);
+
 /// What is kept about an object between its runs.
 #[derive(Default)]
 pub(crate) struct Memory {
@@ -125,6 +128,13 @@ pub(crate) async fn drive<S: Steps>(steps: &S, context: &Arc<Context>) -> Outcom
             Err(fault) => interrupted(context, &mut memory, &fault),
         };
         let trail = reader.into_trail();
+        if trail.unwatched
+            && outcome
+                .timer
+                .is_some_and(|(delay, _)| delay > UNWATCHED_POLL)
+        {
+            outcome.timer = Some((UNWATCHED_POLL, Priority::Routine));
+        }
         stale_topics.retain(|topic| !trail.topics.contains(topic));
         (memory.topics, memory.fetched) = (trail.topics, trail.fetched);
         controller.memories.lock().insert(key.clone(), memory);
@@ -234,7 +244,7 @@ impl<S: Steps> Run<'_, S> {
         }) {
             return Ok(self.settle(settled));
         }
-        self.attempt(prepared, orphaning).await
+        self.attempt(prepared).await
     }
 
     fn is_deleting(&self) -> bool {
