@@ -201,7 +201,10 @@ fn machine_steps(spec: &str) -> Vec<Step> {
 
 fn machine_status_steps() -> impl Iterator<Item = Step> {
     let failure = ["failureReason", "failureMessage"].map(Step::deprecated);
-    failure.into_iter().chain(Step::conditions())
+    // The hub refuses an empty message, and would be left with an empty object around it.
+    let no_message = Step::zero_is_unset("status.failureMessage");
+    let steps = [no_message].into_iter().chain(failure);
+    steps.chain(Step::conditions())
 }
 
 fn require_spec(hub: &mut Version) {
