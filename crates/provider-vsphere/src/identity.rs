@@ -5,7 +5,7 @@ use capstan_vsphere_api::VSphereClusterIdentity;
 use k8s_openapi::api::core::v1::Secret;
 
 use crate::connection::user_and_password;
-use crate::objects::own;
+use crate::objects::{OWNING, own};
 
 pub struct Identities;
 
@@ -17,7 +17,7 @@ impl Controller for Identities {
         Declaration::new::<VSphereClusterIdentity>(Role::Standalone)
             .progress_condition("Available", Some("CredentialsAvailable"))
             .fetches::<Secret>()
-            .writes::<Secret>(&["patch"])
+            .writes::<Secret>(OWNING)
     }
 
     async fn inputs(&self, reader: &Reader, identity: &Self::Object) -> Result<SecretData, Fault> {

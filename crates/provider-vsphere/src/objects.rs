@@ -49,6 +49,9 @@ pub fn owner_reference<O: Watched>(writer: &Writer, owner: &O) -> Result<Value, 
     }))
 }
 
+/// What [`own`] needs: an API server may let only those who can delete an object change its owners.
+pub const OWNING: &[&str] = &["patch", "delete"];
+
 /// Makes `owner` one of an object's owners, so that it is moved and collected with them.
 pub async fn own<T: Watched, O: Watched>(
     writer: &Writer,

@@ -14,7 +14,7 @@ use capstan_vsphere_api::{
 use serde::Serialize;
 
 use crate::connection::{AVAILABLE, Connection, Keyring, Vcenter, reads_credentials};
-use crate::objects::{is_deleting, name, own, verdict};
+use crate::objects::{OWNING, is_deleting, name, own, verdict};
 
 const FINALIZER: &str = "vspheredeploymentzone.infrastructure.cluster.x-k8s.io";
 
@@ -53,8 +53,11 @@ impl Zones {
             let connection = crate::cluster::connection(&cluster);
             let access =
                 reader.access_in(cluster.metadata.namespace.as_deref().unwrap_or_default());
-            if let Ok(login) = self.keyring.login(&access, &connection).await {
-                return Ok((connection, login));
+            match self.keyring.login(&access, &connection).await {
+                Ok(login) => return Ok((connection, login)),
+                Err(Fault::Rejected(_)) => {}
+                Err(Fault::Waiting(why)) if why.reason == "CredentialsUnavailable" => {}
+                Err(fault) => return Err(fault),
             }
         }
         let connection = Connection {
@@ -74,7 +77,7 @@ impl Controller for Zones {
         reads_credentials(Declaration::new::<VSphereDeploymentZone>(Role::Standalone))
             .finalizer(FINALIZER)
             .needs::<VSphereFailureDomain>()
-            .writes::<VSphereFailureDomain>(&["patch"])
+            .writes::<VSphereFailureDomain>(OWNING)
             .needs::<VSphereCluster>()
             .uses::<Machine>()
     }

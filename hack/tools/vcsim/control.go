@@ -82,7 +82,7 @@ func (l *lab) command(name string, a arguments) any {
 		return l.attachVolume(l.vm(a.Name))
 	case "create-key-provider":
 		check(must(crypto.GetManagerKmip(l.soap.Client)).RegisterKmsCluster(background, a.Name,
-			types.KmipClusterInfoKmsManagementTypeVCenter))
+			types.KmipClusterInfoKmsManagementTypeUnknown))
 	case "create-groups":
 		l.createGroups(a.HostGroup, a.VMGroup)
 	case "group-members":

@@ -62,6 +62,8 @@ func main() {
 func serve(announce string) error {
 	model := simulator.VPX()
 	model.Host, model.ClusterHost, model.Machine, model.Autostart = 0, 2, 1, false
+	// The default claims to be 6.5, which has no cluster modules.
+	model.ServiceContent.About.Version = "8.0.3"
 	defer model.Remove()
 	if err := model.Create(); err != nil {
 		return err

@@ -14,6 +14,7 @@ const VARIABLES: &[(&str, &str)] = &[
     ("CONTROL_PLANE_ENDPOINT_IP", "192.0.2.10"),
     ("CONTROL_PLANE_MACHINE_COUNT", "1"),
     ("COREOS_CUSTOM_HOSTNAME", "host"),
+    ("CPI_IMAGE_K8S_VERSION", "v1.34.0"),
     ("KUBERNETES_VERSION", "v1.34.3"),
     ("NAMESERVER", "192.0.2.53"),
     ("NAMESPACE", "default"),

@@ -142,6 +142,26 @@ async fn each_power_off_mode_ends_the_guest_in_its_own_way() -> Result<()> {
     Ok(())
 }
 
+#[tokio::test]
+async fn an_orphaned_machine_leaves_its_vm_running() -> Result<()> {
+    let bed = Bed::start("orphan").await?;
+    let cluster = bed.cluster().await?;
+    let machine = bed.machine(&cluster, "a", json!({})).await?;
+    // The VSphereVM gets its turn only after the machine has had several.
+    let paused = "cluster.x-k8s.io/paused";
+    bed.plane.annotate(bed.vm("a"), paused, Some("")).await?;
+    bed.plane
+        .annotate(&machine.infrastructure, "capstan.dev/orphan", Some("true"))
+        .await?;
+    bed.plane.delete(&machine.infrastructure).await?;
+    bed.unready(&machine, "Deleting").await?;
+    bed.plane.annotate(bed.vm("a"), paused, None).await?;
+    bed.core.delete(&machine).await?;
+    bed.plane.wait_gone(bed.vm("a")).await?;
+    assert!(bed.sim.vm("a").await?.powered_on);
+    Ok(())
+}
+
 /// The management plane doubles as the workload cluster.
 #[tokio::test]
 async fn a_node_that_core_never_matched_goes_with_its_vm() -> Result<()> {

@@ -40,7 +40,6 @@ async fn only_a_vm_with_a_pool_waits_for_ipam_and_supervisor_crds_stop_nothing()
     let cluster = bed.cluster().await?;
     assert!(!bed.manager.log().contains("vmware.infrastructure"));
     plane.apply_crds(&[supervisor_crd()]).await?;
-    bed.manager.restart().await?;
 
     let pooled = bed.new_machine(&cluster, "pooled", from_pool()).await?;
     let plain = bed.machine(&cluster, "plain", json!({})).await?;

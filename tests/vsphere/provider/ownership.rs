@@ -23,7 +23,10 @@ async fn kill_during_clone(
     bed.sim.wait_calls(CLONE, before + 1).await?;
     bed.manager.kill();
     bed.plane
-        .patch_status(bed.vm(name), json!({"taskRef": null, "conditions": null}))
+        .patch_status(
+            bed.vm(name),
+            json!({"taskRef": null, "conditions": null, "ready": false}),
+        )
         .await?;
     Ok(machine)
 }

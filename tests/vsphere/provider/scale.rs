@@ -14,7 +14,7 @@ use tokio::time::sleep;
 use crate::bed::{Bed, QUIET};
 
 const DEFAULT_COUNT: usize = 200;
-const RESYNC: Duration = Duration::from_secs(10);
+const RESYNC: Duration = Duration::from_secs(30);
 
 fn tally(names: impl IntoIterator<Item = String>) -> BTreeMap<String, usize> {
     let mut counts = BTreeMap::new();

@@ -18,7 +18,7 @@ use k8s_openapi::api::core::v1::Secret;
 use serde::{Deserialize, Serialize};
 
 use crate::connection::{Connection, Keyring, VERIFIED, Vcenter, holds_credentials, unverified};
-use crate::objects::{own, verdict};
+use crate::objects::{OWNING, own, verdict};
 
 pub use modules::module_of;
 
@@ -81,6 +81,7 @@ impl Infrastructure for Clusters {
     fn declare(&self) -> Declaration {
         holds_credentials(Declaration::new::<VSphereCluster>(Role::Cluster))
             .finalizer(FINALIZER)
+            .writes::<Secret>(OWNING)
             .uses::<VSphereDeploymentZone>()
             .uses::<VSphereMachine>()
             .uses::<VSphereVM>()

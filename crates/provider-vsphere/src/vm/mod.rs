@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use crate::cluster::module_of;
 use crate::connection::{Connection, Keyring, Vcenter, holds_credentials};
 use crate::machine::failure_domain;
-use crate::objects::{infrastructure, label};
+use crate::objects::{OWNING, infrastructure, label};
 
 pub use destroy::Teardown;
 pub use hardware::{cpus, memory_mib};
@@ -182,7 +182,8 @@ impl Infrastructure for Vms {
             .uses::<VSphereDeploymentZone>()
             .uses::<VSphereFailureDomain>()
             .uses::<ipam::IpAddress>()
-            .writes::<ipam::IpAddressClaim>(&["create", "patch"])
+            .writes::<ipam::IpAddressClaim>(&["create"])
+            .writes::<ipam::IpAddressClaim>(OWNING)
     }
 
     async fn inputs(&self, reader: &Reader, vm: &VSphereVM) -> Result<Inputs, Fault> {
