@@ -68,6 +68,8 @@ async fn run(Arguments { engine, task }: Arguments) -> Result<ExitCode> {
         Task::Tools => {
             demo::install_plane(CoreVersion::V1_14, &CORE_COMPONENTS)?;
             demo::install_plane(CoreVersion::V1_10, &["core"])?;
+            capstan_testbed::moto::Moto::install()?;
+            capstan_testbed::vcsim::Vcsim::program()?;
         }
         Task::Exec { program, arguments } => {
             let status = engine::exec(engine, &program, &arguments).await?;
