@@ -81,7 +81,10 @@ pub fn document(data: &[u8]) -> Result<String, Error> {
     if text.trim().is_empty() {
         return Err(Error::at("value", "is empty"));
     }
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    Ok(text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
 }
 
 /// Base64 as it comes out of a YAML block: wrapped, and with or without padding.

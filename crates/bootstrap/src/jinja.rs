@@ -16,13 +16,14 @@ const HOSTNAME_VARIABLES: [&str; 8] = [
 
 /// Every other expression stays as it is: files such as containerd's templates use the same braces.
 pub fn render(text: &str, hostname: &str) -> Result<String, Error> {
-    let header = text
-        .trim_start()
+    let mut header = text
         .lines()
-        .next()
-        .unwrap_or_default()
-        .replace([' ', '\t'], "");
-    if !header.eq_ignore_ascii_case("##template:jinja") {
+        .map(str::trim)
+        .take_while(|line| matches!(*line, "" | "---") || line.starts_with('#'));
+    if !header.any(|line| {
+        line.replace([' ', '\t'], "")
+            .eq_ignore_ascii_case("##template:jinja")
+    }) {
         return Ok(text.to_owned());
     }
     let mut pieces = text.split("{{");

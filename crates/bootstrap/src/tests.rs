@@ -332,3 +332,12 @@ fn damaged_data_never_panics() {
     }
     assert!((1..2000).contains(&accepted));
 }
+
+#[test]
+fn old_line_ends_and_a_document_marker_change_nothing() {
+    let text = "## template: jinja\n#cloud-config\nruncmd:\n- echo {{ local_hostname }}\n";
+    for variant in [text.replace('\n', "\r"), format!("---\n{text}")] {
+        let plan = parse(variant.as_bytes(), Format::CloudConfig, "node").unwrap();
+        assert_eq!(plan.steps, [Step::Shell("echo node".into())], "{variant:?}");
+    }
+}
