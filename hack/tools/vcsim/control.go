@@ -23,6 +23,7 @@ import (
 const (
 	templateName   = "ubuntu"
 	computeCluster = "DC0_C0"
+	datastoreName  = "LocalDS_0"
 )
 
 // arguments is the union of what the commands take.

@@ -138,6 +138,10 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	this := types.ManagedObjectReference{Type: method.find("_this").attr("", "type"), Value: method.find("_this").Text}
+	if c.Operation == "CloneVM_Task" {
+		body = f.lab.retargetDiskEdits(this, method, body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+	}
 	reply := httptest.NewRecorder()
 	switch applied.Effect {
 	case "hang":

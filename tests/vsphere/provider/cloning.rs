@@ -115,6 +115,12 @@ async fn all_hardware_reaches_vcenter() -> Result<()> {
     let mut disks: Vec<_> = vm.disks.iter().map(|disk| (disk.gib, disk.thin)).collect();
     disks.sort_unstable();
     assert_eq!(disks, [(1, true), (2, false), (25, true)]);
+    assert!(
+        vm.disks
+            .iter()
+            .all(|disk| disk.file.contains(" a-renamed/")),
+        "{vm:?}"
+    );
     assert_eq!(vm.pci, ["grid", "grid", "4318:7"]);
     assert_eq!(vm.extra_config["note"], "</value> & \"é\"");
     assert_eq!(

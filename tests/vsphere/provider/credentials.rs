@@ -89,8 +89,7 @@ async fn an_identity_serves_only_the_namespaces_that_it_allows() -> Result<()> {
         .plane
         .create(&secret("capv-system", name, USER, PASSWORD))
         .await?;
-    // A manager for one namespace reads its own Secrets, but does not watch them.
-    bed.retry(Ref::from(&identity)).await?;
+    // A manager for one namespace only polls its own Secrets.
     bed.plane
         .wait(&identity, "ready", |it| it["status"]["ready"] == true)
         .await?;

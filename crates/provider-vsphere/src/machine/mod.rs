@@ -4,7 +4,6 @@ mod node;
 mod wanted;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use capstan_api::{Stored, Watched};
 use capstan_contract::{Machine, owner_name};
@@ -27,7 +26,6 @@ use wanted::Wanted;
 pub use wanted::failure_domain;
 
 const FINALIZER: &str = "vspheremachine.infrastructure.cluster.x-k8s.io";
-const ORPHAN_POLL: Duration = Duration::from_secs(10);
 
 pub struct Machines {
     workloads: capstan_workload::Pool,
@@ -142,23 +140,6 @@ impl Controller for Machines {
     }
 
     async fn finalize(
-        &self,
-        writer: &Writer,
-        reader: &Reader,
-        machine: &VSphereMachine,
-    ) -> Result<Progress, Fault> {
-        match self.remove(writer, reader, machine).await {
-            // A fault would release an orphan, whose VSphereVM is one only while its owner lasts.
-            Err(fault) if reader.is_orphaning() && fault != Fault::Halted => {
-                Ok(Progress::Pending(fault.why(), ORPHAN_POLL))
-            }
-            removed => removed,
-        }
-    }
-}
-
-impl Machines {
-    async fn remove(
         &self,
         writer: &Writer,
         reader: &Reader,
