@@ -12,7 +12,7 @@ use super::trace::Side;
 use super::watchdog::Watchdog;
 use super::{BACKOFF, Fixtures, Manifests, Phase, Resource, Suite, Tenant, annotation};
 use crate::plane::{Manager, Pair, Provider, Ref, StandIn, is_provisioned, unless_missing};
-use crate::proxy::{Exchange, Proxy, Request};
+use crate::proxy::{Exchange, Proxy};
 use crate::wait::PATIENCE;
 
 pub(super) const PHASES: [Phase; 3] = [Phase::Create, Phase::Change, Phase::Delete];
@@ -323,18 +323,18 @@ impl<'a, F: Fixtures> Run<'a, F> {
     }
 
     /// The writes and mutations that the manager has sent since then, in order.
-    pub fn calls_since(&self, since: Instant) -> Vec<(Side, String, Arc<Request>)> {
+    pub fn calls_since(&self, since: Instant) -> Vec<(Side, String, Exchange)> {
         let mut calls = Vec::new();
         for side in [Side::Api, Side::Cloud] {
-            for Exchange { request, .. } in self.proxy(side).exchanges() {
-                if request.received >= since
-                    && let Some(call) = side.call::<F>(&request, &self.tenant.name)
+            for exchange in self.proxy(side).exchanges() {
+                if exchange.request.received >= since
+                    && let Some(call) = side.call::<F>(&exchange.request, &self.tenant.name)
                 {
-                    calls.push((side, call, request));
+                    calls.push((side, call, exchange));
                 }
             }
         }
-        calls.sort_by_key(|(_, _, request)| request.received);
+        calls.sort_by_key(|(_, _, exchange)| exchange.request.received);
         calls
     }
 

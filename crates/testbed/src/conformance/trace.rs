@@ -123,8 +123,12 @@ pub(super) async fn record<F: Fixtures>(run: &Run<'_, F>) -> Result<Trace> {
         let began = Instant::now();
         run.play(phase).await?;
         let mut points: Vec<Point> = Vec::new();
-        for (side, call, request) in run.calls_since(began) {
-            let mutation = F::mutation(&request).filter(|_| side == Side::Cloud);
+        for (side, call, exchange) in run.calls_since(began) {
+            // A write that lost a race is made again, and most runs have no such race.
+            if side == Side::Api && exchange.status == Some(http::StatusCode::CONFLICT) {
+                continue;
+            }
+            let mutation = F::mutation(&exchange.request).filter(|_| side == Side::Cloud);
             points.push(Point {
                 phase,
                 side,
