@@ -114,12 +114,15 @@ impl<S: Steps> Run<'_, S> {
         );
         // A restart forgets the cause, but the condition usually still has it.
         let contract = self.context.controller().declaration.contract;
-        let is_told = [Truth::False, Truth::Unknown].into_iter().any(|truth| {
-            contract
-                .condition_message(&self.subject.json, READY, truth)
-                .is_some()
-        });
+        let told = [Truth::False, Truth::Unknown]
+            .into_iter()
+            .find_map(|truth| contract.condition_message(&self.subject.json, READY, truth));
+        let (is_told, is_repeat) = (told.is_some(), result != "error");
         match &hold.why {
+            // The failing run also stored what the provider said, which only that run knew.
+            Some(why) if is_repeat && told == Some(&why.message) => {
+                self.describe_standing(&mut edits)
+            }
             Some(why) => self.describe(&mut edits, Some((why, Some(class)))),
             None if is_told => self.describe_standing(&mut edits),
             None => self.describe(&mut edits, Some((&forgotten, Some(class)))),
