@@ -110,10 +110,8 @@ impl PlaneBuilder {
             Ok(hex::encode(bytes))
         })?;
         let port = state.port("kube-apiserver")?;
-        let (client, peer) = (state.port("etcd")?, state.port("etcd-peer")?);
-        let etcd = servers::etcd(&state, &pki, &client, &peer)?;
-        let ports = (&port, &client);
-        let api_server = servers::api_server(&state, &pki, &token, ports, &self.api_server_args)?;
+        let etcd = servers::etcd(&state)?;
+        let api_server = servers::api_server(&state, &pki, &token, &port, &self.api_server_args)?;
         let plane = Plane(Arc::new(Inner {
             api: Api::new(format!("https://127.0.0.1:{port}"), &pki, token)?,
             kubeadm: self.kubeadm,
@@ -121,7 +119,7 @@ impl PlaneBuilder {
             controller_manager: Mutex::default(),
             api_server,
             etcd,
-            _ports: [port, client, peer],
+            _port: port,
             pki,
             state,
         }));
@@ -143,7 +141,7 @@ struct Inner {
     controller_manager: Mutex<Option<Process>>,
     api_server: Process,
     etcd: Process,
-    _ports: [Port; 3],
+    _port: Port,
     pki: Pki,
     state: State,
 }

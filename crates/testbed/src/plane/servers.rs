@@ -13,28 +13,32 @@ use crate::tools;
 /// Trades memory for processor time in Go programs.
 pub(super) const GOGC: (&str, &str) = ("GOGC", "200");
 
+/// Sockets in the plane's private folder, named as etcd insists. TLS would cost ten seconds of
+/// processor time at each start, since the API server connects once for each resource.
+const ETCD_SOCKET: &str = "etcd:1";
+const ETCD_PEER_SOCKET: &str = "etcd:2";
+
 pub(super) fn flag(name: &str, path: impl AsRef<Path>) -> String {
     format!("--{name}={}", path.as_ref().display())
 }
 
-pub(super) fn etcd(state: &State, pki: &Pki, client: &Port, peer: &Port) -> Result<Process> {
+pub(super) fn etcd(state: &State) -> Result<Process> {
+    for name in [ETCD_SOCKET, ETCD_PEER_SOCKET] {
+        // A killed etcd leaves its sockets, and the next one would refuse to start.
+        if !state.is_running("etcd") {
+            let _ = std::fs::remove_file(state.dir.join(name));
+        }
+    }
     let (client, peer) = (
-        format!("https://127.0.0.1:{client}"),
-        format!("http://127.0.0.1:{peer}"),
+        format!("unix://{ETCD_SOCKET}"),
+        format!("unix://{ETCD_PEER_SOCKET}"),
     );
     (state.spec("etcd", tools::etcd()?))
+        .current_dir(&state.dir)
         .args(["--unsafe-no-fsync", "--logger=zap", "--log-level=warn"])
         .args(["--heartbeat-interval=50", "--election-timeout=250"])
         .arg("--experimental-watch-progress-notify-interval=5s")
         .arg(flag("data-dir", state.dir.join("etcd")))
-        .args([
-            flag("cert-file", pki.certificate()),
-            flag("key-file", pki.key()),
-        ])
-        .args([
-            "--client-cert-auth".into(),
-            flag("trusted-ca-file", pki.dir().join("ca.crt")),
-        ])
         .arg(format!("--listen-client-urls={client}"))
         .arg(format!("--advertise-client-urls={client}"))
         .arg(format!("--listen-peer-urls={peer}"))
@@ -47,7 +51,7 @@ pub(super) fn api_server(
     state: &State,
     pki: &Pki,
     token: &str,
-    (port, etcd): (&Port, &Port),
+    port: &Port,
     extra: &[String],
 ) -> Result<Process> {
     let tokens = state.write(
@@ -56,6 +60,7 @@ pub(super) fn api_server(
     )?;
     let policy = state.write("audit-policy.json", audit::policy().to_string())?;
     (state.spec("kube-apiserver", tools::kubernetes("kube-apiserver")?))
+        .current_dir(&state.dir)
         .env(GOGC.0, GOGC.1)
         .args([
             "--bind-address=127.0.0.1",
@@ -74,10 +79,7 @@ pub(super) fn api_server(
         ])
         .args([
             format!("--secure-port={port}"),
-            format!("--etcd-servers=https://127.0.0.1:{etcd}"),
-            flag("etcd-cafile", pki.dir().join("ca.crt")),
-            flag("etcd-certfile", pki.certificate()),
-            flag("etcd-keyfile", pki.key()),
+            format!("--etcd-servers=unix://{ETCD_SOCKET}"),
             flag("tls-cert-file", pki.certificate()),
             flag("tls-private-key-file", pki.key()),
             flag("service-account-key-file", pki.certificate()),

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 
-use crate::process::{Port, Spec, scratch_dir, stop_detached};
+use crate::process::{Port, Spec, is_detached_running, scratch_dir, stop_detached};
 
 pub(super) struct State {
     pub dir: PathBuf,
@@ -59,6 +59,11 @@ impl State {
         }
         let number = self.remember(&format!("{name}.port"), || Ok(free.to_string()))?;
         Ok(Port::remembered(number.parse()?))
+    }
+
+    /// Whether an earlier command left this process running.
+    pub fn is_running(&self, name: &str) -> bool {
+        is_detached_running(&self.dir.join(format!("{name}.pid")))
     }
 
     pub fn spec(&self, name: &str, program: impl Into<PathBuf>) -> Spec {

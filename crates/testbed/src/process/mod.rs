@@ -45,6 +45,7 @@ pub struct Spec {
     args: Vec<OsString>,
     env: Vec<(OsString, OsString)>,
     log: PathBuf,
+    folder: Option<PathBuf>,
     pid_file: Option<PathBuf>,
 }
 
@@ -56,6 +57,7 @@ impl Spec {
             args: Vec::new(),
             env: Vec::new(),
             log: log.into(),
+            folder: None,
             pid_file: None,
         }
     }
@@ -78,6 +80,12 @@ impl Spec {
         self
     }
 
+    #[must_use]
+    pub fn current_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
     /// Lets the process outlive this one. If the pid file names a live process, `spawn` adopts it.
     #[must_use]
     pub fn detached(mut self, pid_file: impl Into<PathBuf>) -> Self {
@@ -97,6 +105,9 @@ impl Spec {
         }
         command.args(&self.args).envs(self.env.iter().cloned());
         command.stdin(Stdio::null());
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
         command
     }
 
