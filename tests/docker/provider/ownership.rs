@@ -234,3 +234,36 @@ async fn a_deletion_that_the_go_provider_was_stuck_on_finishes() -> Result<()> {
     assert_eq!(bed.engine.cluster_containers(name(&cluster)).await?, []);
     Ok(())
 }
+
+#[tokio::test]
+async fn two_claimants_block_each_other_until_one_is_orphaned() -> Result<()> {
+    let bed = Bed::new("rivals").await?;
+    let (cluster, machines) = inherited(&bed, false).await?;
+    let node = name(&machines[0]);
+    let mut copy = object(
+        "DockerMachine",
+        "copy",
+        json!({"customImage": NODE_IMAGE, "providerID": format!("docker:////{node}")}),
+    );
+    copy["metadata"]["finalizers"] = json!(["dockermachine.infrastructure.cluster.x-k8s.io"]);
+    let copy = bed
+        .core
+        .machine(&cluster, copy, &MachineSpec::default())
+        .await?;
+    bed.plane.delete(&copy.infrastructure).await?;
+    bed.manager.restart().await?;
+    for claimant in [&copy, &machines[0]] {
+        bed.not_ready(claimant, "is also claimed by").await?;
+    }
+    bed.ready(&cluster).await?;
+    assert!(
+        bed.balancer_config(&cluster).await?.contains(node),
+        "a disputed node was cut off"
+    );
+
+    bed.plane
+        .annotate(&copy.infrastructure, "capstan.dev/orphan", Some("true"))
+        .await?;
+    bed.plane.wait_gone(&copy.infrastructure).await?;
+    bed.ready(&machines[0]).await.map(drop)
+}

@@ -1,12 +1,12 @@
-//! Machine pools. They need the real core, which makes a Machine for each member.
+//! Machine pools. To grow they need the real core, which makes a Machine for each member.
 
 use anyhow::{Result, ensure};
-use capstan_testbed::engine::ROLE_LABEL;
-use capstan_testbed::plane::{Ref, items, text};
+use capstan_testbed::engine::{CLUSTER_LABEL, ROLE_LABEL};
+use capstan_testbed::plane::{MachineSpec, Ref, items, owner_reference, text};
 use capstan_testbed::wait::eventually;
 use serde_json::{Value, json};
 
-use crate::bed::{Bed, INFRASTRUCTURE, Installed, NODE_IMAGE};
+use crate::bed::{Bed, INFRASTRUCTURE, Installed, NODE_IMAGE, object};
 use crate::real_core::{CORE, delete_cluster};
 
 /// Waits until the pool has exactly `count` members, all on `image` and known to core, and returns their names.
@@ -204,4 +204,87 @@ spec:
     // What v1beta1 cannot store must not be written again and again.
     bed.rests(&[&format!("{name}-lb"), &format!("{name}-first")])
         .await
+}
+
+#[tokio::test]
+async fn the_go_providers_pool_is_kept_as_it_is_and_goes_without_its_owners() -> Result<()> {
+    let bed = Bed::new("go-pool").await?;
+    let (name, cluster) = (&bed.namespace, bed.cluster(json!({})).await?);
+    bed.manager.kill();
+    let reference = json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "DockerMachinePool", "name": "workers"});
+    let template = json!({"clusterName": name, "version": "v1.34.3", "bootstrap": {"dataSecretName": "gone"}, "infrastructureRef": reference});
+    let spec = json!({"clusterName": name, "replicas": 1, "template": {"spec": template}});
+    let owner = json!({"apiVersion": CORE, "kind": "MachinePool", "metadata": {"namespace": name, "name": "pool"}, "spec": spec});
+    let owner = bed.plane.create(&owner).await?;
+    let mut pool = object(
+        "DockerMachinePool",
+        "workers",
+        json!({"template": {"customImage": NODE_IMAGE}}),
+    );
+    pool["metadata"] = json!({
+        "namespace": name,
+        "name": "workers",
+        "labels": {"cluster.x-k8s.io/cluster-name": name},
+        "finalizers": ["dockermachinepool.infrastructure.cluster.x-k8s.io"],
+        "ownerReferences": [owner_reference(&owner)],
+    });
+    let pool = bed.plane.create(&pool).await?;
+
+    let node = format!("{name}-worker-abc123");
+    bed.run(
+        &node,
+        NODE_IMAGE,
+        &[(CLUSTER_LABEL, name), (ROLE_LABEL, "worker")],
+    )
+    .await?;
+    // What is left of a bootstrap after a restart of the container.
+    bed.engine
+        .exec(
+            &node,
+            &[
+                "sh",
+                "-c",
+                "mkdir /etc/kubernetes; touch /etc/kubernetes/kubelet.conf",
+            ],
+        )
+        .await?;
+    let ids = json!([format!("docker:////{node}")]);
+    let mut member = object(
+        "DockerMachine",
+        "worker-abc123",
+        json!({"customImage": NODE_IMAGE, "providerID": ids[0]}),
+    );
+    member["metadata"]["finalizers"] = json!(["dockermachine.infrastructure.cluster.x-k8s.io"]);
+    let member = bed
+        .core
+        .machine(&cluster, member, &MachineSpec::default())
+        .await?;
+    let mut by_pool = owner_reference(&pool);
+    by_pool["controller"] = false.into();
+    let metadata = json!({"labels": {"cluster.x-k8s.io/pool-name": "pool"}, "ownerReferences": [owner_reference(&member.owner), by_pool]});
+    bed.plane
+        .patch(&member.infrastructure, json!({"metadata": metadata}))
+        .await?;
+
+    bed.manager.restart().await?;
+    assert_eq!(
+        bed.plane.wait_condition(&pool, "Ready", "True").await?["spec"]["providerIDList"],
+        ids
+    );
+    assert_eq!(
+        bed.plane
+            .list(INFRASTRUCTURE, "DockerMachine", name)
+            .await?
+            .len(),
+        1
+    );
+
+    bed.plane.force_delete(&cluster.owner).await?;
+    bed.plane.force_delete(&owner).await?;
+    bed.plane.delete(&cluster.infrastructure).await?;
+    bed.plane.delete(&pool).await?;
+    bed.plane.wait_gone(&cluster.infrastructure).await?;
+    assert_eq!(bed.plane.find(&pool).await?, None);
+    assert_eq!(bed.engine.cluster_containers(name).await?, []);
+    Ok(())
 }

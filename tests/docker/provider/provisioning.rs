@@ -9,6 +9,18 @@ use serde_json::{Value, json};
 
 use crate::bed::{Bed, NODE_IMAGE, balancer, control_plane, name, object};
 
+const UPSTREAM_FLAGS: [&str; 9] = [
+    "--feature-gates=MachinePool=false,ClusterTopology=true,PriorityQueue=true,ReconcilerRateLimiting=true,RuntimeSDK=true",
+    "--dockercluster-concurrency=1",
+    "--dockermachine-concurrency=1",
+    "--dockermachinepool-concurrency=1",
+    "--dockermachinetemplate-concurrency=1",
+    "--devcluster-concurrency=1",
+    "--devmachine-concurrency=1",
+    "--devmachinepool-concurrency=1",
+    "--devmachinetemplate-concurrency=1",
+];
+
 #[tokio::test]
 async fn a_cluster_comes_up_rests_and_goes_without_a_trace() -> Result<()> {
     let bed = Bed::with_args("whole", &["--sync-period=2s"]).await?;
@@ -305,8 +317,8 @@ async fn a_lost_container_is_reported_and_never_made_again() -> Result<()> {
 }
 
 #[tokio::test]
-async fn templates_report_the_engines_capacity() -> Result<()> {
-    let bed = Bed::new("capacity").await?;
+async fn templates_report_the_engines_capacity_under_upstreams_flags() -> Result<()> {
+    let bed = Bed::with_args("capacity", &UPSTREAM_FLAGS).await?;
     let info = bed.engine.docker().info().await?;
     for (kind, spec) in [
         ("DockerMachineTemplate", json!({})),

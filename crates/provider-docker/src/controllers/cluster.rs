@@ -24,8 +24,8 @@ use crate::node::end_of;
 
 const FINALIZER: &str = "dockercluster.infrastructure.cluster.x-k8s.io";
 const AVAILABLE: &str = "LoadBalancerAvailable";
-/// No Kubernetes object changes when a stopped node is started again.
-const STOPPED_NODE_POLL: Duration = Duration::from_secs(15);
+/// No Kubernetes object changes when somebody starts a container.
+const ENGINE_POLL: Duration = Duration::from_secs(15);
 
 #[derive(Default)]
 pub struct Clusters<K>(PhantomData<K>);
@@ -225,7 +225,7 @@ impl<K: ClusterKind> Infrastructure for Clusters<K> {
                 "the cluster is reached at {0}, but Docker has given {container} the address {address}; free {0} and restart the container",
                 endpoint.host
             );
-            return Err(Fault::transient("AddressChanged", message));
+            return Ok(Progress::pending("AddressChanged", message, ENGINE_POLL));
         }
         pass.condition(Condition::new(AVAILABLE, Truth::True, "Available"));
         Ok(Progress::Done)
@@ -336,8 +336,10 @@ fn servers(pass: &Pass, inputs: &Inputs, namespace: &str, containers: &[Containe
             Some(mark) => {
                 mark.namespace == namespace && marks::fits(container, &inputs.cluster, &roles)
             }
+            // A dispute over who may change a node is no reason to cut it off.
             None => member.is_some_and(|member| {
-                marks::judge(&member.proof, container, &inputs.cluster, &roles) == Ownership::Ours
+                let ownership = marks::judge(&member.proof, container, &inputs.cluster, &roles);
+                !matches!(ownership, Ownership::Foreign(_))
             }),
         };
         match container.address(inputs.family) {
@@ -350,7 +352,7 @@ fn servers(pass: &Pass, inputs: &Inputs, namespace: &str, containers: &[Containe
                 };
                 servers.insert(container.name.clone(), Server { address, weight });
             }
-            None => pass.recheck_after(STOPPED_NODE_POLL),
+            None => pass.recheck_after(ENGINE_POLL),
         }
     }
     // The last API server is needed until the end, to drain its own Node.

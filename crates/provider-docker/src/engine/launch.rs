@@ -81,7 +81,7 @@ impl Engine {
             .filter(|container| container.id == id);
         found.ok_or_else(|| {
             Fault::transient(
-                "ContainerDeleted",
+                "ContainerVanished",
                 format!("container {name} was removed while in use"),
             )
         })

@@ -1,3 +1,4 @@
+#!/bin/sh
 # Runs one bootstrap job, at most once in the life of this container.
 # Arguments: the job's directory, the state directory, the Go provider's marker file, the time
 # allowed in seconds, and a word that names this start of the container.
@@ -66,13 +67,13 @@ run_steps() {
         fi
         step=$((step + 1))
     done
-    report done 0 0
+    report "done" 0 0
 }
 
 chmod 700 "$state"
 umask 022
 if [ -e "$marker" ]; then
-    report done 0 0
+    report "done" 0 0
 else
     mkdir -p "${marker%/*}" && echo started >"$marker"
     sleep "$seconds" &
