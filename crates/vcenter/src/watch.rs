@@ -58,6 +58,8 @@ struct Followed {
     /// A hash of each signal. Empty until the watch has reported the object.
     signals: HashMap<String, u64>,
     changed_at: u64,
+    /// Whether the keeper of the server's list has seen this entry.
+    is_noted: bool,
     vm: Option<Arc<Vm>>,
 }
 
@@ -94,6 +96,21 @@ impl State {
         } else {
             Vec::new()
         }
+    }
+
+    /// An object that was dropped and followed again before it left the server's list gets no first
+    /// report, and what changed in between was told to nobody.
+    fn note_newcomers(&mut self, listed: &HashSet<Reference>) -> Vec<Wake> {
+        let mut returned = Vec::new();
+        for (object, followed) in &mut self.objects {
+            if !std::mem::replace(&mut followed.is_noted, true) && listed.contains(object) {
+                returned.push(object.clone());
+            }
+        }
+        returned
+            .iter()
+            .flat_map(|object| self.invalidate(object))
+            .collect()
     }
 
     fn remove(&mut self, object: &Reference) -> Vec<Wake> {
@@ -298,7 +315,11 @@ async fn maintain(
 ) -> Result<Infallible, Fault> {
     let mut listed = HashSet::new();
     loop {
-        let wanted: HashSet<_> = view.state.lock().objects.keys().cloned().collect();
+        let mut wanted = HashSet::new();
+        view.change(|state| {
+            wanted.extend(state.objects.keys().cloned());
+            state.note_newcomers(&listed)
+        });
         if wanted != listed {
             let call = method("ModifyListView", list)
                 .children(wanted.difference(&listed).map(|new| new.element("add")))

@@ -189,6 +189,20 @@ async fn a_followed_vm_is_served_from_memory_until_it_changes() -> Result<()> {
 }
 
 #[tokio::test]
+async fn an_object_followed_again_at_once_is_looked_at_again() -> Result<()> {
+    let (_sim, client) = start().await?;
+    let reference = vm(&client, TEMPLATE).await?.reference.clone();
+    for _ in 0..2 {
+        let woken = Arc::new(tokio::sync::Notify::new());
+        let signal = woken.clone();
+        client.unfollow(&reference, "test");
+        client.follow(&reference, "test", Arc::new(move || signal.notify_one()));
+        tokio::time::timeout(PATIENCE, woken.notified()).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_running_clone_is_found_by_its_label_and_a_failed_one_is_classified() -> Result<()> {
     let (sim, client) = start().await?;
     sim.inject("CloneVM_Task", Effect::HoldTask).await?;

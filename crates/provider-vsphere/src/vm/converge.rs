@@ -32,6 +32,7 @@ impl Work<'_> {
         let problem = unverified(&self.client.about().await?);
         caveat(self.pass, &object.status.conditions, VERIFIED, problem);
         ipam::claim(self.pass, object, &self.inputs.claims).await?;
+        let knew_task = !object.status.task_ref.is_empty();
         let stage = if object.spec.bios_uuid.is_empty() {
             CLONING
         } else {
@@ -41,7 +42,7 @@ impl Work<'_> {
             .resume(&mut object.status.task_ref, stage)
             .await?;
 
-        let vm = self.obtain(object).await?;
+        let vm = self.obtain(object, knew_task).await?;
         // From here on its absence means that somebody removed it.
         if object.spec.bios_uuid.is_empty() {
             object.spec.bios_uuid.clone_from(&vm.bios_uuid);
@@ -54,9 +55,9 @@ impl Work<'_> {
         status::report(self.pass, object, &vm)
     }
 
-    async fn obtain(&self, object: &mut VSphereVM) -> Result<Arc<Vm>, Stop> {
+    async fn obtain(&self, object: &mut VSphereVM, knew_task: bool) -> Result<Arc<Vm>, Stop> {
         let is_unmade = object.spec.bios_uuid.is_empty();
-        let may_be_cloning = is_unmade && !self.saved.is_first;
+        let may_be_cloning = is_unmade && !self.saved.is_first && !knew_task;
         // Tasks come before the search: a clone that ends between the two is then found.
         if may_be_cloning {
             let token = &self.saved.proof.mark().token;

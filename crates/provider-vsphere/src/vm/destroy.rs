@@ -66,13 +66,8 @@ impl Work<'_> {
         let Some(vm) = self.locate().await? else {
             return Ok(());
         };
-        // Our own changes need not wake us, so it is followed again only if there is a wait.
-        self.follower.unfollow(&vm.reference);
-        let removed = self.dismantle(vm.clone()).await;
-        if removed.is_err() {
-            self.follower.follow(&vm.reference);
-        }
-        removed
+        self.follower.follow(&vm.reference);
+        self.dismantle(vm).await
     }
 
     async fn locate(&self) -> Result<Option<Arc<Vm>>, Stop> {

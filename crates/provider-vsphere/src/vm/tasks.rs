@@ -70,10 +70,6 @@ impl<'a> Follower<'a> {
             .follow(object, &self.name, Arc::new(move || waker.wake()));
     }
 
-    pub fn unfollow(&self, object: &Reference) {
-        self.client.unfollow(object, &self.name);
-    }
-
     /// Sees a task that was just started to its end. `slot` names it for as long as it runs.
     pub async fn finish(
         &self,
@@ -107,7 +103,7 @@ impl<'a> Follower<'a> {
             self.follow(task);
             return Err(Stop::until_woken(stage.0, stage.1));
         }
-        self.unfollow(task);
+        self.client.unfollow(task, &self.name);
         slot.clear();
         match outcome {
             // The next look tells whether that VM is ours or a stranger's.
