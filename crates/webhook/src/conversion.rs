@@ -86,6 +86,15 @@ fn convert_one(hook: &Convert, text: &RawValue, desired: &str) -> Result<Box<Raw
         field("/metadata/name")
     );
     hook(object, desired)
+        .map(with_metadata)
         .and_then(|converted| to_raw_value(&converted).map_err(|error| error.to_string()))
         .map_err(|error| format!("cannot convert {subject} to {desired}: {error}"))
+}
+
+/// Server-side apply converts fragments that have no `metadata`, and refuses a reply without it.
+fn with_metadata(mut object: Value) -> Value {
+    if let Value::Object(fields) = &mut object {
+        fields.entry("metadata").or_insert_with(|| json!({}));
+    }
+    object
 }

@@ -151,3 +151,20 @@ async fn a_request_in_progress_at_sigterm_is_answered() -> Result<()> {
     assert!(site.manager.exited().await?.success());
     Ok(())
 }
+
+#[tokio::test]
+async fn a_manifest_can_be_applied_at_one_version_and_then_at_the_other() -> Result<()> {
+    let plane = shared_provider().await?.plane();
+    let namespace = plane.namespace("bumped").await?;
+    for (version, tag) in [("v1beta1", "a"), ("v1beta2", "b"), ("v1beta1", "c")] {
+        let manifest = json!({
+            "apiVersion": format!("infrastructure.cluster.x-k8s.io/{version}"),
+            "kind": "DockerCluster",
+            "metadata": {"namespace": namespace, "name": "a"},
+            "spec": {"loadBalancer": {"imageTag": tag}},
+        });
+        let applied = plane.apply(&manifest).await?;
+        assert_eq!(applied["spec"]["loadBalancer"]["imageTag"], tag);
+    }
+    Ok(())
+}
