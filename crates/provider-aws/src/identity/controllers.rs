@@ -55,7 +55,8 @@ impl Controller for StaticIdentities {
     fn declare(&self) -> Declaration {
         declare::<Self::Object>()
             .fetches::<Secret>()
-            .writes::<Secret>(&["patch"])
+            // Where owner references are policed, as on OpenShift, setting one takes `delete`.
+            .writes::<Secret>(&["delete", "patch"])
     }
 
     async fn inputs(&self, reader: &Reader, identity: &Self::Object) -> Result<SecretData, Fault> {

@@ -1,8 +1,10 @@
 //! The gate AutoControllerIdentityCreator.
 //!
 //! The identity is made only once an object needs it, which leaves an administrator time to install
-//! a stricter one first.
+//! a stricter one first. One that this process has seen is not made again: the spec is immutable, so
+//! a deletion is how an administrator begins to replace it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use capstan_api::Watched;
@@ -17,9 +19,13 @@ const DEADLINE: Duration = Duration::from_secs(30);
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 static WANTED: Notify = Notify::const_new();
+static SEEN: AtomicBool = AtomicBool::new(false);
 
-pub(super) fn request() {
-    WANTED.notify_one();
+/// Called by each object that needs the identity.
+pub(super) fn note(exists: bool) {
+    if !SEEN.fetch_or(exists, Ordering::Relaxed) && !exists {
+        WANTED.notify_one();
+    }
 }
 
 /// Runs for one term of leadership.
@@ -27,16 +33,12 @@ pub async fn run(enabled: bool, client: kube::Client) {
     if !enabled {
         return;
     }
-    loop {
-        WANTED.notified().await;
-        let mut pause = Duration::from_secs(1);
-        while let Err(error) = create(&client).await {
-            tracing::warn!(retry_in = ?pause, "Cannot create the controller identity: {error}");
-            tokio::time::sleep(pause).await;
-            pause = (pause * 2).min(LONGEST_PAUSE);
-        }
-        // Requests go on until the cache shows the identity, and must not outlast it.
-        tokio::time::sleep(Duration::from_secs(1)).await;
+    WANTED.notified().await;
+    let mut pause = Duration::from_secs(1);
+    while let Err(error) = create(&client).await {
+        tracing::warn!(retry_in = ?pause, "Cannot create the controller identity: {error}");
+        tokio::time::sleep(pause).await;
+        pause = (pause * 2).min(LONGEST_PAUSE);
     }
 }
 

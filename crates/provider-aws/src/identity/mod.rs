@@ -5,6 +5,7 @@ pub mod creator;
 mod files;
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use capstan_aws::{AssumedRole, Aws, Credentials, Source};
 use capstan_aws_api::{
@@ -106,21 +107,20 @@ pub async fn credentials(
     Credentials::new(first.to_string(), source, roles, region)
 }
 
-fn controller(
-    access: &Access<'_>,
-    name: &str,
-) -> Result<std::sync::Arc<AwsClusterControllerIdentity>, Fault> {
+fn controller(access: &Access<'_>, name: &str) -> Result<Arc<AwsClusterControllerIdentity>, Fault> {
     if name != CONTROLLER_IDENTITY {
         let message = format!(
             "the only AWSClusterControllerIdentity is named {CONTROLLER_IDENTITY}, not {name}"
         );
         return Err(Fault::rejected(INVALID, message));
     }
-    access.identity(name).inspect_err(|fault| {
-        if fault.why().reason == "CredentialsUnavailable" {
-            creator::request();
-        }
-    })
+    let found = access.identity(name);
+    match &found {
+        Ok(_) => creator::note(true),
+        Err(fault) if fault.why().reason == "CredentialsUnavailable" => creator::note(false),
+        Err(_) => {}
+    }
+    found
 }
 
 async fn permit(

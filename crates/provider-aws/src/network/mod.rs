@@ -6,7 +6,7 @@ mod template;
 use std::time::Duration;
 
 use capstan_aws::Credentials;
-use capstan_aws_api::{IdentityRef, NETWORK_READY, RosaNetwork};
+use capstan_aws_api::{IdentityRef, NETWORK_READY, RosaControlPlane, RosaNetwork};
 use capstan_reconcile::{
     Access, Contract, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader, Role,
     Saved, Writer,
@@ -14,7 +14,7 @@ use capstan_reconcile::{
 use serde::{Deserialize, Serialize};
 
 use crate::identity::{self, Account};
-use crate::marks;
+use crate::{marks, meta};
 use stack::{Run, STACK_TYPE, VPC_TYPE};
 
 const FINALIZER: &str = "rosanetwork.infrastructure.cluster.x-k8s.io";
@@ -36,6 +36,9 @@ pub struct Record {
     /// Tells a stack of the Go provider's from a later one of the same name.
     #[serde(skip_serializing_if = "String::is_empty")]
     vpc_id: String,
+    /// On deletion, the control planes that are built on this network.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    users: Vec<String>,
 }
 
 impl Record {
@@ -52,6 +55,7 @@ impl Record {
             identity: network.spec.identity_ref.clone(),
             stack_id: known(STACK_TYPE, previous.map(|it| &it.stack_id)),
             vpc_id: known(VPC_TYPE, previous.map(|it| &it.vpc_id)),
+            users: Vec::new(),
         }
     }
 
@@ -67,6 +71,21 @@ fn stored_id<'a>(network: &'a RosaNetwork, type_: &str) -> Option<&'a String> {
         .iter()
         .find(|it| it.resource == type_);
     found.map(|it| &it.physical_id).filter(|id| !id.is_empty())
+}
+
+/// A control plane without a finalizer has never asked for a cluster.
+fn users(reader: &Reader, network: &RosaNetwork) -> Result<Vec<String>, Fault> {
+    let mut users = reader.all::<RosaControlPlane>()?;
+    users.retain(|it| {
+        let reference = it.spec.rosa_network_ref.as_ref();
+        it.metadata.namespace == network.metadata.namespace
+            && reference.is_some_and(|it| it.name == meta::name(&network.metadata))
+            && it.metadata.finalizers.iter().flatten().next().is_some()
+    });
+    Ok(users
+        .iter()
+        .map(|it| meta::name(&it.metadata).into())
+        .collect())
 }
 
 impl Networks {
@@ -90,7 +109,8 @@ impl Infrastructure for Networks {
         let own = Declaration::new::<RosaNetwork>(Role::Standalone)
             .contract(Contract::V1beta1)
             .finalizer(FINALIZER)
-            .progress_condition(NETWORK_READY, Some(NETWORK_READY));
+            .progress_condition(NETWORK_READY, Some(NETWORK_READY))
+            .uses::<RosaControlPlane>();
         identity::declare(own)
     }
 
@@ -112,8 +132,10 @@ impl Infrastructure for Networks {
     }
 
     /// A deletion that waits for credentials can be given another identity.
-    fn amend(&self, _: &Reader, network: &RosaNetwork, record: &mut Record) {
+    fn amend(&self, reader: &Reader, network: &RosaNetwork, record: &mut Record) {
+        let before = std::mem::take(&mut record.users);
         *record = Record::of(network, Some(record));
+        record.users = users(reader, network).unwrap_or(before);
     }
 
     async fn credentials(
@@ -163,7 +185,7 @@ mod tests {
     #[test]
     fn the_first_format_of_the_record_opens() {
         let stored = r#"{"identity":{"kind":"AWSClusterStaticIdentity","name":"a"},"region":"r",
-            "stackId":"arn","stackName":"web","vpcId":"vpc-1"}"#;
+            "stackId":"arn","stackName":"web","users":["a"],"vpcId":"vpc-1"}"#;
         let record: Record = serde_json::from_str(stored).unwrap();
         let stored: serde_json::Value = serde_json::from_str(stored).unwrap();
         assert_eq!(serde_json::json!(record), stored);

@@ -68,7 +68,13 @@ impl Run<'_> {
         if found.stack.status == "DELETE_IN_PROGRESS" {
             return Ok(self.pending("Deleting", "being deleted"));
         }
-        // CloudFormation would take the gateways from under them, and only then fail on the subnets.
+        // CloudFormation would take the gateways from under a cluster, and only then fail on the
+        // subnets. Instances betray the clusters that name the subnets directly.
+        if let Some(user) = self.saved.record.users.first() {
+            let message =
+                format!("ROSAControlPlane {user} uses this network; delete its cluster first");
+            return Err(Fault::waiting("InUse", message));
+        }
         if let Some(vpc) = found.vpc()
             && let Some(instance) = self.aws.instances_in(vpc).await?.first()
         {

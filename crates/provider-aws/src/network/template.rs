@@ -1,6 +1,8 @@
 //! The CloudFormation template: a VPC with a public subnet, a private subnet and a NAT gateway in
 //! each zone, and private endpoints for the services that nodes call most.
 
+use std::collections::BTreeMap;
+
 use capstan_aws::{NewStack, Tags};
 use capstan_aws_api::{MOST_ZONES, RosaNetworkSpec};
 use capstan_reconcile::Fault;
@@ -44,22 +46,28 @@ pub fn stack(
         name: &spec.stack_name,
         resources: Map::new(),
     };
+    let mut parameters = BTreeMap::from([
+        (NAME.to_owned(), spec.stack_name.clone()),
+        (RANGE.to_owned(), range.to_string()),
+    ]);
     template.vpc();
     for (index, (zone, blocks)) in zones.iter().zip(blocks.as_chunks().0).enumerate() {
-        template.zone(index + 1, zone, *blocks);
+        let parameter = format!("AZ{}", index + 1);
+        template.zone(index + 1, &parameter, *blocks);
+        parameters.insert(parameter, zone.clone());
     }
     template.endpoints(region, zones.len());
+    let declare = |name: &String| (name.clone(), json!({"Type": "String"}));
     let template = json!({
         "AWSTemplateFormatVersion": "2010-09-09",
         "Description": "The network of a ROSANetwork",
-        "Parameters": {NAME: {"Type": "String"}, RANGE: {"Type": "String"}},
+        "Parameters": parameters.keys().map(declare).collect::<Map<_, _>>(),
         "Resources": template.resources,
     });
-    let parameters = [(NAME, spec.stack_name.clone()), (RANGE, range.to_string())];
     Ok(NewStack {
         name: spec.stack_name.clone(),
         template: template.to_string(),
-        parameters: parameters.map(|(key, value)| (key.into(), value)).into(),
+        parameters,
         tags,
     })
 }
@@ -109,6 +117,7 @@ impl Template<'_> {
         self.routes("Public", "GatewayId", "Gateway");
     }
 
+    /// `zone` is the parameter that names it.
     fn zone(&mut self, number: usize, zone: &str, [public, private]: [Ipv4Net; 2]) {
         let (address, nat) = (format!("Address{number}"), format!("Nat{number}"));
         let own_routes = format!("Private{number}");
@@ -135,7 +144,7 @@ impl Template<'_> {
         let is_public = !id.starts_with(PRIVATE_SUBNET);
         let properties = json!({
             "VpcId": to(VPC),
-            "AvailabilityZone": zone,
+            "AvailabilityZone": to(zone),
             "CidrBlock": block.to_string(),
             "MapPublicIpOnLaunch": is_public,
         });
@@ -237,7 +246,7 @@ mod tests {
             build(json!({"cidrBlock": "10.1.0.9/22", "availabilityZones": ["c", "a"]})).unwrap();
         let of =
             |id: &str, property: &str| template["Resources"][id]["Properties"][property].clone();
-        assert_eq!(of("SubnetPrivate2", "AvailabilityZone"), "a");
+        assert_eq!(of("SubnetPrivate2", "AvailabilityZone"), to("AZ2"));
         assert_eq!(of("SubnetPrivate2", "CidrBlock"), "10.1.3.0/24");
         assert_eq!(
             of("SubnetPrivate2Routes", "RouteTableId"),
@@ -245,7 +254,7 @@ mod tests {
         );
         assert_eq!(of("RoutesPrivate2Default", "NatGatewayId"), to("Nat2"));
         assert_eq!(of("Nat2", "SubnetId"), to("SubnetPublic2"));
-        assert_eq!(of("SubnetPublic2", "AvailabilityZone"), "a");
+        assert_eq!(of("SubnetPublic2", "AvailabilityZone"), to("AZ2"));
     }
 
     #[test]
