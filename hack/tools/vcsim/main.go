@@ -83,6 +83,7 @@ func serve(announce string) error {
 		return err
 	}
 	l.guests = watchGuests(l)
+	serveWatches(l)
 
 	public := httptest.NewUnstartedServer(l.front)
 	public.Config.ErrorLog = log.New(io.Discard, "", 0)

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"sync"
+	"time"
+
+	"github.com/vmware/govmomi/simulator"
+	"github.com/vmware/govmomi/vim25/methods"
+	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/soap"
+	"github.com/vmware/govmomi/vim25/types"
+)
+
+type reference = types.ManagedObjectReference
+
+// watches serves WaitForUpdatesEx for a filter over a list view. The simulator's own reads every
+// listed object again for each change anywhere, and falls minutes behind at 200 VMs.
+type watches struct {
+	mutex sync.Mutex
+	// How often each object has changed.
+	changes map[reference]int
+	// For each collector, the count at which it last reported each object.
+	reported map[reference]map[reference]int
+}
+
+func serveWatches(l *lab) {
+	w := &watches{changes: map[reference]int{}, reported: map[reference]map[reference]int{}}
+	l.registry().AddHandler(w)
+	l.registry().Handler = func(ctx *simulator.Context, call *simulator.Method) (mo.Reference, types.BaseMethodFault) {
+		if call.Name == "WaitForUpdatesEx" && ctx.Session != nil {
+			if filter, _ := listFilter(ctx, call.This); filter != nil {
+				// Or the session's own collector would take the call back.
+				call.This = w.Reference()
+				return w, nil
+			}
+		}
+		return nil, nil
+	}
+}
+
+func (*watches) Reference() reference { return reference{Type: "Watches", Value: "watches"} }
+
+// The simulator locks a call's handler, and waits must not take turns.
+func (*watches) Lock()   {}
+func (*watches) Unlock() {}
+
+func (*watches) PutObject(*simulator.Context, mo.Reference) {}
+
+func (w *watches) UpdateObject(ctx *simulator.Context, object mo.Reference, _ []types.PropertyChange) {
+	w.RemoveObject(ctx, object.Reference())
+}
+
+func (w *watches) RemoveObject(_ *simulator.Context, object reference) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.changes[object]++
+}
+
+// listFilter returns a collector's only filter with its view, if that is a list.
+func listFilter(ctx *simulator.Context, collector reference) (*simulator.PropertyFilter, *simulator.ListView) {
+	if owner, ok := ctx.Session.Get(collector).(*simulator.PropertyCollector); ok && len(owner.Filter) == 1 {
+		if filter, ok := ctx.Session.Get(owner.Filter[0]).(*simulator.PropertyFilter); ok {
+			if list, ok := ctx.Session.Get(filter.Spec.ObjectSet[0].Obj).(*simulator.ListView); ok {
+				return filter, list
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (w *watches) WaitForUpdatesEx(ctx *simulator.Context, request *types.WaitForUpdatesEx) soap.HasFault {
+	filter, list := listFilter(ctx, request.This)
+	deadline := time.Now().Add(time.Duration(*request.Options.MaxWaitSeconds) * time.Second)
+	body := &methods.WaitForUpdatesExBody{Res: new(types.WaitForUpdatesExResponse)}
+	for {
+		var listed []reference
+		ctx.WithLock(list, func() { listed = append(listed, list.View...) })
+		var updates []types.ObjectUpdate
+		for object, kind := range w.due(request.This, listed, int(request.Options.MaxObjectUpdates)) {
+			updates = append(updates, describe(ctx, request.This, filter.Spec.PropSet, object, kind))
+		}
+		if len(updates) > 0 || request.Version == "" {
+			body.Res.Returnval = &types.UpdateSet{
+				Version:   "-",
+				FilterSet: []types.PropertyFilterUpdate{{Filter: filter.Self, ObjectSet: updates}},
+			}
+			return body
+		}
+		if time.Now().After(deadline) {
+			return body
+		}
+		time.Sleep(40 * time.Millisecond)
+	}
+}
+
+// due returns up to most objects that a collector has yet to report, and counts them as reported.
+func (w *watches) due(collector reference, listed []reference, most int) map[reference]types.ObjectUpdateKind {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	due, before, after := map[reference]types.ObjectUpdateKind{}, w.reported[collector], map[reference]int{}
+	for _, object := range listed {
+		count, known := before[object]
+		if len(due) < most && (!known || count != w.changes[object]) {
+			due[object] = types.ObjectUpdateKindEnter
+			if known {
+				due[object] = types.ObjectUpdateKindModify
+			}
+			count, known = w.changes[object], true
+		}
+		if known {
+			after[object] = count
+		}
+	}
+	for object := range before {
+		if _, stays := after[object]; !stays {
+			due[object] = types.ObjectUpdateKindLeave
+		}
+	}
+	w.reported[collector] = after
+	return due
+}
+
+func describe(ctx *simulator.Context, collector reference, wanted []types.PropertySpec,
+	object reference, kind types.ObjectUpdateKind) types.ObjectUpdate {
+	gone := types.ObjectUpdate{Obj: object, Kind: types.ObjectUpdateKindLeave}
+	owner, ok := ctx.Session.Get(collector).(*simulator.PropertyCollector)
+	if !ok || kind == types.ObjectUpdateKindLeave {
+		return gone
+	}
+	reply := owner.RetrieveProperties(ctx, &types.RetrieveProperties{
+		SpecSet: []types.PropertyFilterSpec{{PropSet: wanted, ObjectSet: []types.ObjectSpec{{Obj: object}}}},
+	}).(*methods.RetrievePropertiesBody)
+	if reply.Res == nil || len(reply.Res.Returnval) == 0 {
+		return gone
+	}
+	update := types.ObjectUpdate{Obj: object, Kind: kind}
+	for _, property := range reply.Res.Returnval[0].PropSet {
+		update.ChangeSet = append(update.ChangeSet,
+			types.PropertyChange{Name: property.Name, Op: types.PropertyChangeOpAssign, Val: property.Val})
+	}
+	return update
+}
