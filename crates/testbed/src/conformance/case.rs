@@ -75,9 +75,8 @@ impl Case {
     /// Whether every sample has it: these guard record-first, the back-off and the lease check.
     fn is_essential(&self) -> bool {
         match self {
-            Self::Strike(Blow::KillAfter, point) | Self::LeaseLost(Loss::Frozen, point) => {
-                point.creates()
-            }
+            Self::Strike(Blow::KillAfter, point)
+            | Self::LeaseLost(Loss::Frozen | Loss::Starved, point) => point.creates(),
             Self::SlowWrites | Self::BackOff(..) => true,
             _ => false,
         }

@@ -43,16 +43,14 @@ pub(super) async fn conduct<F: Fixtures>(
     let sequel = async {
         // No process can take back a request that it has begun to send: let other passes end.
         sleep(QUIET).await;
-        let mut renewals = None;
+        // Also when frozen: news of the successor would stop a manager that ignores its own clock.
+        let renewals = run
+            .api
+            .add(Rule::when(|r| r.names("leases")), Action::HoldBefore);
         match loss {
             Loss::Frozen => run.manager.signal(Signal::STOP)?,
             Loss::CutOff => run.api.black_hole(),
-            Loss::Starved => {
-                renewals = Some(
-                    run.api
-                        .add(Rule::when(|r| r.names("leases")), Action::HoldBefore),
-                )
-            }
+            Loss::Starved => {}
         }
         sleep(LEASE + QUIET / 2).await;
         let successor = json!({"holderIdentity": "successor", "leaseDurationSeconds": 3600});
@@ -74,7 +72,7 @@ pub(super) async fn conduct<F: Fixtures>(
         );
 
         run.api.restore();
-        renewals.inspect(|rule| rule.lift());
+        renewals.lift();
         let released = json!({"holderIdentity": "", "leaseDurationSeconds": 1});
         plane
             .patch(&lease, json!({"spec": released}))

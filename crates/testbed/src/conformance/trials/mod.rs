@@ -154,6 +154,8 @@ async fn play_with<F: Fixtures>(
     rule: &RuleHandle,
     sequel: impl Future<Output = Result<()>>,
 ) -> Result<Outcome> {
+    // The phase cannot end before the sequel, which has waits of its own.
+    run.patience.set(PATIENCE * 4);
     let over = Cell::new(false);
     let playing = async { run.play(phase).await.map(|()| over.set(true)) };
     let following = async {
@@ -168,6 +170,7 @@ async fn play_with<F: Fixtures>(
         Ok(outcome)
     };
     let ((), outcome) = tokio::try_join!(playing, following)?;
+    run.patience.set(PATIENCE);
     Ok(outcome)
 }
 

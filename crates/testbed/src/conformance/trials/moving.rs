@@ -8,7 +8,7 @@ use tokio::time::sleep;
 
 use super::{Fixtures, Phase, QUIET, Run, watches};
 use crate::conformance::{Site, Tenant, annotation};
-use crate::plane::{Ref, items, items_mut, text, unless_missing};
+use crate::plane::{Plane, Ref, Refused, items, items_mut, text, unless_missing};
 use crate::proxy::{Action, RuleHandle};
 
 const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
@@ -121,7 +121,7 @@ async fn transfer<F: Fixtures>(
                 .context("an owner was not moved")?;
         }
         // The API server drops the status and gives a new UID.
-        let created = to.create(&object).await?;
+        let created = create_or_replace(to, object).await?;
         uids.insert(
             text(listed, "/metadata/uid"),
             created["metadata"]["uid"].clone(),
@@ -151,6 +151,25 @@ async fn transfer<F: Fixtures>(
     to.patch(&cluster, json!({"spec": {"paused": null}}))
         .await
         .map(drop)
+}
+
+/// A controller on the target may have made the object already, as an exported Secret for one.
+async fn create_or_replace(to: &Plane, mut object: Value) -> Result<Value> {
+    let is_taken = |error: &anyhow::Error| {
+        error
+            .downcast_ref()
+            .is_some_and(|it: &Refused| it.code == 409)
+    };
+    match to.create(&object).await {
+        Err(error) if is_taken(&error) => {}
+        created => return created,
+    }
+    let existing = to.get(&object).await?;
+    for field in ["uid", "resourceVersion"] {
+        object["metadata"][field] = existing["metadata"][field].clone();
+    }
+    to.request(http::Method::PUT, &Ref::from(&object).path(), Some(&object))
+        .await
 }
 
 /// Orders objects by their depth in the graph of owners. The Cluster must be first in `objects`.
