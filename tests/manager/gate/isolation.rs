@@ -111,8 +111,8 @@ async fn a_dead_endpoint_and_a_panic_delay_nobody_else() -> Result<()> {
     let steps = |endpoint| STEPS.lock().iter().filter(|step| *step == endpoint).count();
     let scenario = async {
         cluster("stuck", "dead").await?;
-        let behind = cluster("behind", "dead").await?;
         until("the dead endpoint to be called", || steps("dead") > 0).await?;
+        let behind = cluster("behind", "dead").await?;
         let buggy = cluster("buggy", "panics").await?;
         bed.waits(&buggy, "InternalError").await?;
         bed.ready(&cluster("healthy", "alive").await?).await?;
