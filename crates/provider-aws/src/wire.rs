@@ -8,6 +8,17 @@ pub fn without_blanks(mut body: Value) -> Value {
     body
 }
 
+/// Keeps a blank only where it clears something that `actual` has.
+pub fn clearing(mut body: Value, actual: &Value) -> Value {
+    if let Value::Object(fields) = &mut body {
+        fields.retain(|name, field| {
+            *field = clearing(field.take(), &actual[name]);
+            !is_blank(field) || !is_blank(&actual[name])
+        });
+    }
+    body
+}
+
 fn prune(value: &mut Value) {
     match value {
         Value::Object(fields) => fields.retain(|name, field| {
@@ -52,6 +63,16 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_patch_has_only_the_blanks_that_clear_something() {
+        let body = json!({"user": {"claim": "", "prefix": ""}, "ca": "", "rules": [], "url": "b"});
+        let actual = json!({"ca": "PEM", "rules": [1], "url": "a"});
+        assert_eq!(
+            clearing(body, &actual),
+            json!({"ca": "", "rules": [], "url": "b"})
+        );
+    }
 
     #[test]
     fn blanks_go_but_empty_tags_and_zeroes_stay() {

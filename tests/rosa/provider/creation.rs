@@ -30,7 +30,7 @@ async fn every_field_reaches_ocm_and_then_nothing_is_written() -> Result<()> {
         "etcdEncryptionKMSARN": key,
         "auditLogRoleARN": role("audit"),
         "provisionShardID": "shard-7",
-        "additionalTags": {"team": "o'brien & co", "blank": ""},
+        "additionalTags": {"team": "a b+c@d", "blank": ""},
         "identityRef": {"kind": "AWSClusterControllerIdentity", "name": "default"},
         "network": {
             "machineCIDR": "10.1.2.3/16", "podCIDR": "10.132.0.0/14", "serviceCIDR": "172.31.0.0/16",
@@ -101,7 +101,7 @@ async fn every_field_reaches_ocm_and_then_nothing_is_written() -> Result<()> {
         "billing_account_id": "111122223333",
         "private_link": true,
         "subnet_ids": ["subnet-a", "subnet-b"],
-        "tags": {"team": "o'brien & co", "blank": ""},
+        "tags": {"team": "a b+c@d", "blank": ""},
         "etcd_encryption": {"kms_key_arn": key},
         "audit_log": {"role_arn": role("audit")},
         "auto_node": {"role_arn": role("karpenter")},
@@ -250,7 +250,7 @@ async fn channel_groups_and_pre_releases_give_the_right_id() -> Result<()> {
             .context("admitted")?
             .to_string();
         assert!(
-            refusal.contains("spec.version") && refusal.replace(version, "").contains("4.17.1"),
+            refusal.contains("spec.version") && refusal.contains("write 4.17.1"),
             "{refusal}"
         );
     }

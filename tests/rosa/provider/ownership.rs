@@ -124,6 +124,18 @@ async fn the_go_providers_clusters_are_taken_over() -> Result<()> {
     let pool = bed.begin_pool(web, pool, 2).await?;
     bed.plane.delete(&going.control_plane).await?;
     let workers = bed.node_pool("web", "workers");
+
+    let namespace = format!("--namespace={}", bed.namespace);
+    let mut plan = bed
+        .provider
+        .command(&["plan", "--feature-gates=ROSA=true", &namespace]);
+    let plan = plan.envs(bed.aws.env()).output().await?;
+    let said = String::from_utf8([plan.stdout, plan.stderr].concat())?;
+    assert!(
+        said.contains("(properties)") && said.contains("DeleteCluster"),
+        "{said}"
+    );
+    assert!(bed.ocm.mutations().is_empty());
     bed.manager.restart().await?;
 
     bed.ready(&web.control_plane).await?;

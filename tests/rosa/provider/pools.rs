@@ -68,8 +68,9 @@ async fn every_field_reaches_ocm_and_a_change_sends_only_itself() -> Result<()> 
 
     // Everything about this one but its name and type is OCM's choice.
     let plain = bed.pool(&rosa, "plain", json!({}), 1).await?.infrastructure;
-    bed.shows(&plain, "/spec/availabilityZone", json!("us-east-1a"))
-        .await?;
+    let zone = bed.node_pool("web", "plain")["availability_zone"].clone();
+    assert!(zone.is_string());
+    bed.shows(&plain, "/spec/availabilityZone", zone).await?;
     bed.assert_at_rest(&[object, &plain]).await?;
     assert_eq!(patches(&bed), [] as [Value; 0]);
 

@@ -100,6 +100,14 @@ async fn a_refused_update_costs_the_cluster_nothing_else() -> Result<()> {
         condition(&object, "ROSAControlPlaneReady")["status"],
         "True"
     );
+    bed.plane
+        .annotate(&control_plane, "example.com/poke", Some("1"))
+        .await?;
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    assert_eq!(
+        bed.plane.get(&control_plane).await?["status"],
+        object["status"]
+    );
     bed.plane.delete(bed.secret("web-kubeconfig")).await?;
     bed.secret_value("web-kubeconfig").await.map(drop)
 }

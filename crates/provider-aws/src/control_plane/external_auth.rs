@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Run;
 use super::inputs::Missing;
 use crate::meta;
-use crate::wire::without_blanks;
+use crate::wire::{clearing, without_blanks};
 
 const CONFIGURED: &str = "ExternalAuthConfigured";
 /// OCM gives no client secret back, so changes are told from what was last sent.
@@ -133,17 +133,19 @@ impl Run<'_> {
         let applied = meta::annotation(metadata, LAST_APPLIED);
         let applied =
             applied.and_then(|text| serde_json::from_str::<ExternalAuthProvider>(text).ok());
-        if !existing.iter().any(|it| it.id == provider.name) {
-            let body = without_blanks(request(provider, referenced));
-            ocm.create_external_auth(cluster, &body).await?;
-        } else if applied.as_ref() != Some(provider)
-            || meta::annotation(metadata, LAST_REFERENCED) != Some(&versions)
-        {
-            let body = request(provider, referenced);
-            ocm.update_external_auth(cluster, &provider.name, &body)
-                .await?;
-        } else {
-            return Ok(Progress::Done);
+        let is_current = applied.as_ref() == Some(provider)
+            && meta::annotation(metadata, LAST_REFERENCED) == Some(&versions);
+        let body = request(provider, referenced);
+        match existing.iter().find(|it| it.id == provider.name) {
+            Some(_) if is_current => return Ok(Progress::Done),
+            Some(old) => {
+                let patch = clearing(body, &old.json);
+                ocm.update_external_auth(cluster, &old.id, &patch).await?;
+            }
+            None => {
+                ocm.create_external_auth(cluster, &without_blanks(body))
+                    .await?;
+            }
         }
         meta::annotate(metadata, LAST_APPLIED, json!(provider).to_string());
         meta::annotate(metadata, LAST_REFERENCED, versions);

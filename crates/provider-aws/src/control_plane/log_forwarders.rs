@@ -6,7 +6,7 @@ use capstan_reconcile::{Fault, Progress};
 use serde_json::{Value, json};
 
 use super::Run;
-use crate::wire::without_blanks;
+use crate::wire::{clearing, without_blanks};
 
 const DESTINATIONS: [&str; 2] = ["cloudwatch", "s3"];
 
@@ -51,7 +51,8 @@ impl Run<'_> {
                         .await?;
                 }
                 (Some(body), Some(item)) if drift(body, &item.json).is_some() => {
-                    ocm.update_log_forwarder(cluster, &item.id, body).await?;
+                    let patch = clearing(body.clone(), &item.json);
+                    ocm.update_log_forwarder(cluster, &item.id, &patch).await?;
                 }
                 (None, Some(item)) => ocm.delete_log_forwarder(cluster, &item.id).await?,
                 _ => {}

@@ -132,12 +132,8 @@ impl Run<'_> {
             ("api.openshift.com/id".into(), self.cluster.id.clone()),
             ("api.openshift.com/nodepool-ocm".into(), pool.id.clone()),
         ]);
-        let instances = self
-            .accounts
-            .aws
-            .live_instances(&tags)
-            .await
-            .map_err(not_ocms)?;
+        let aws = self.accounts.aws.for_controller("rosamachinepool");
+        let instances = aws.live_instances(&tags).await.map_err(not_ocms)?;
         if usize::try_from(pool.status.current_replicas) != Ok(instances.len()) {
             self.pass.recheck_after(RECOUNT_AFTER);
         }
