@@ -181,9 +181,13 @@ pub fn unreadiness(object: &Untyped) -> Option<Why> {
             "ResourceFailed",
             format!("{what} has failed ({reason}): {said}"),
         )),
-        Some("Warning") => Some(Why::new(
+        Some("Warning") if reason != "WaitingForOwner" => Some(Why::new(
             "ResourceRetrying",
             format!("{what} is being retried ({reason}); see its Ready condition"),
+        )),
+        Some("Warning") => Some(Why::new(
+            "WaitingForASO",
+            format!("{what} waits for the object that its spec.owner names"),
         )),
         _ if object.is_deleting() => Some(Why::new(
             "ResourceDeleting",

@@ -87,6 +87,11 @@ impl Controller for Pools {
         let live = resources.live(&AGENT_POOL).map(|live| &live.json);
         let count = live.and_then(|live| live["status"]["count"].as_i64()?.try_into().ok());
         let followed = count.filter(|_| scaled_elsewhere);
+        // Not before it is needed, or its arrival would end the back-off of a refused create.
+        let kubeconfig = match count {
+            Some(_) => reader.secret(&secret_name(cluster.name())).await?,
+            None => None,
+        };
         Ok(Inputs {
             machine_pool_patch: scaling_patch(
                 &machine_pool,
@@ -95,7 +100,7 @@ impl Controller for Pools {
                 object.status.replicas,
             ),
             azure_name: live.map(aso::azure_name).unwrap_or_default().into(),
-            kubeconfig: reader.secret(&secret_name(cluster.name())).await?,
+            kubeconfig,
             resources,
             machine_pool,
             scaled_elsewhere,
