@@ -117,10 +117,11 @@ impl Fixtures for Accounts {
         let control_plane =
             manifests::object(CONTROL_PLANE, "ROSAControlPlane", &tenant.name, cluster);
         Ok(Manifests {
-            global: vec![manifests::controller_identity(), secret],
+            global: vec![manifests::controller_identity()],
             referenced: vec![
                 manifests::object(INFRASTRUCTURE, "ROSANetwork", SHARED, network),
                 manifests::object(INFRASTRUCTURE, "ROSARoleConfig", SHARED, roles),
+                secret,
             ],
             cluster: manifests::rosa_cluster(&tenant.name),
             control_plane: Some(control_plane),
