@@ -145,6 +145,8 @@ impl Provider {
         let nowhere = self.plane().dir().join("no-engine.sock");
         spec.env("DOCKER_HOST", format!("unix://{}", nowhere.display()))
             .env("AWS_EC2_METADATA_DISABLED", "true")
+            // Parsing the system's roots takes a debug build a second.
+            .env("SSL_CERT_FILE", self.plane().pki().dir().join("ca.crt"))
             .env("POD_NAMESPACE", &self.service_account().namespace)
     }
 }

@@ -25,8 +25,8 @@ pub use reaper::scratch_dir;
 use crate::tools::last_lines;
 use crate::wait::{PATIENCE, Poll};
 
-/// The caller's own proxies and clusters must not reach a child.
-const NOT_INHERITED: [&str; 9] = [
+/// The caller's own proxies, clusters and roots must not reach a child.
+const NOT_INHERITED: [&str; 10] = [
     "HTTP_PROXY",
     "HTTPS_PROXY",
     "ALL_PROXY",
@@ -36,6 +36,7 @@ const NOT_INHERITED: [&str; 9] = [
     "KUBECONFIG",
     "KUBERNETES_SERVICE_HOST",
     "KUBERNETES_SERVICE_PORT",
+    "SSL_CERT_DIR",
 ];
 
 /// How to start a process.
