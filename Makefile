@@ -36,6 +36,9 @@ prepare:
 	$(dev) tools
 	$(dev) images
 
+# The black-box tests mostly wait, so more run at once than there are cores on a small machine.
+export RUST_TEST_THREADS ?= 4
+
 test: prepare ## Run the unit tests and the black-box tests
 	cargo test --workspace --locked --no-run
 	$(dev) exec -- cargo test --workspace --locked --no-fail-fast
@@ -47,4 +50,4 @@ conformance: prepare ## Run every case of the conformance suite, for every provi
 lint: ## Check formatting, and run clippy and shellcheck
 	cargo fmt --all --check
 	cargo clippy --workspace --locked --all-targets -- -D warnings
-	git grep -lz '^#!/.*sh$$' -- .ci hack deploy | xargs -0 shellcheck
+	git grep -lz '^#!/.*sh$$' -- .ci crates hack | xargs -0 shellcheck

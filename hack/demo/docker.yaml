@@ -1,4 +1,4 @@
-# The cluster of `make demo`. Without a registry, crates/testbed/src/demo/manifests.rs adds
+# The cluster of `make demo`. Without a registry, crates/dev/src/demo/manifests.rs adds
 # the names of the locally built images.
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: DockerCluster

@@ -83,9 +83,9 @@ pub(crate) fn next_attempt_in(backoff: &Backoff, now: Timestamp) -> Duration {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Retry {
     hold: Option<Hold>,
-    /// A refusal that was followed by work in progress. Services often refuse only at the end of
-    /// a long task, and starting that task again is no reason to start the schedule again.
-    unresolved: Option<Backoff>,
+    /// A failure that was followed by work in progress. Services often fail only at the end of a
+    /// long task, and starting that task again is no reason to start the schedule again.
+    unresolved: Option<Hold>,
 }
 
 #[derive(Clone, Debug)]
@@ -116,8 +116,19 @@ impl Retry {
     }
 
     pub fn failed(&mut self, fault: &Fault, fingerprint: &str, now: Timestamp) -> &Hold {
-        let earlier = self.hold.take().map(|hold| hold.stored);
-        let earlier = earlier.into_iter().chain(self.unresolved.take());
+        let recurs = |hold: &Hold| {
+            hold.stored.class == FaultClass::Rejected
+                || hold
+                    .why
+                    .as_ref()
+                    .is_some_and(|why| why.message == fault.why().message)
+        };
+        let earlier = self
+            .hold
+            .take()
+            .into_iter()
+            .chain(self.unresolved.take().filter(recurs));
+        let earlier = earlier.map(|hold| hold.stored);
         let since = earlier
             .filter(|earlier| earlier.fingerprint == fingerprint)
             .map(|earlier| earlier.since)
@@ -144,9 +155,13 @@ impl Retry {
     }
 
     pub fn progressed(&mut self) {
-        let ended = self.hold.take().map(|hold| hold.stored);
-        if let Some(refusal) = ended.filter(|ended| ended.class == FaultClass::Rejected) {
-            self.unresolved = Some(refusal);
+        self.unresolved = self.hold.take().or(self.unresolved.take());
+    }
+
+    /// Ties the hold to other inputs.
+    pub fn rekey(&mut self, fingerprint: String) {
+        if let Some(hold) = &mut self.hold {
+            hold.stored.fingerprint = fingerprint;
         }
     }
 
@@ -235,6 +250,22 @@ mod tests {
         retry.progressed();
         assert!(retry.hold().is_none());
         assert_eq!(retry.failed(&rejected(), "a", at(70)).due, at(180));
+    }
+
+    #[test]
+    fn a_transient_fault_at_the_end_of_a_task_keeps_doubling_only_if_it_recurs() {
+        let delay_after = |second: &str| {
+            let mut retry = Retry::default();
+            retry.failed(&Fault::transient("Task", "no memory"), "a", at(0));
+            retry.progressed();
+            retry.progressed();
+            let due = retry
+                .failed(&Fault::transient("Task", second), "a", at(1500))
+                .due;
+            clock::between(at(1500), due)
+        };
+        assert!(delay_after("no memory") > SECOND * 2);
+        assert!(delay_after("timed out") < SECOND * 2);
     }
 
     #[test]

@@ -24,6 +24,8 @@ pub(crate) struct Pool(Mutex<HashMap<TypeId, Box<dyn Slots>>>);
 pub(crate) trait Share: Send + Sync {
     /// Tells how a step that used the connection ended.
     fn report(&self, fault: Option<&Fault>);
+    /// Allows one more login: pausing and unpausing is how a person asks for it.
+    fn forgive(&self);
     fn close(&self) -> BoxFuture<'static, ()>;
 }
 
@@ -161,6 +163,10 @@ impl<C: Cloud> Share for Slot<C> {
         }
     }
 
+    fn forgive(&self) {
+        self.state.lock().failure = None;
+    }
+
     fn close(&self) -> BoxFuture<'static, ()> {
         let cloud = self.state.lock().cloud.take();
         Box::pin(async move {
@@ -221,6 +227,9 @@ mod tests {
         tokio::time::advance(Duration::from_secs(2)).await;
         a_hundred_connect(&pool, false).await;
         assert_eq!(LOGINS[0].load(SeqCst), 2);
+        pool.slot::<Service>(&false).forgive();
+        a_hundred_connect(&pool, false).await;
+        assert_eq!(LOGINS[0].load(SeqCst), 3);
     }
 
     #[tokio::test]

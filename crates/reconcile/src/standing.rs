@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use capstan_cache::{Event, Key, ObjectMeta, Store, Watched};
 use capstan_contract::names::PAUSED_ANNOTATION;
-use capstan_contract::{Cluster, Machine, MachinePool, Truth, owner_name};
+use capstan_contract::{Cluster, Machine, MachinePool, Reference, Truth, owner_name};
 use capstan_door::{Fault, Why};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -150,13 +150,33 @@ impl Standing {
         if shared.store::<Cluster>()?.state().is_ok() {
             self.cluster = Some((key.clone(), present));
         }
-        for controller in &shared.controllers {
-            if controller.declaration.role == Role::Cluster {
-                let siblings = reader.peek_cluster(controller.source, &key)?;
-                if let Some(sibling) = siblings.iter().find(|s| s.protection() == Some(true)) {
-                    let kind = controller.declaration.kind.kind();
-                    self.protect_for(&format!("{kind} {}", sibling.key().name));
-                }
+        let infrastructure = cluster.as_ref().and_then(|c| c.infrastructure.as_ref());
+        self.read_infrastructure(reader, &key, infrastructure, object)
+    }
+
+    /// The protection of the cluster's infrastructure object, which outlasts that object.
+    fn read_infrastructure(
+        &mut self,
+        reader: &Reader,
+        cluster: &Key,
+        named: Option<&Reference>,
+        object: &Value,
+    ) -> Result<(), Fault> {
+        let contract = reader.context.controller().declaration.contract;
+        let said = contract.condition_message(object, PROTECTED, Truth::True);
+        for controller in &reader.context.shared.controllers {
+            let kind = &controller.declaration.kind;
+            if controller.declaration.role != Role::Cluster
+                || named.is_some_and(|named| !named.is(kind))
+            {
+                continue;
+            }
+            let siblings = reader.peek_cluster(controller.source, cluster)?;
+            let prefix = format!("{} ", kind.kind());
+            if let Some(sibling) = siblings.iter().find(|s| s.protection() == Some(true)) {
+                self.protect_for(&format!("{prefix}{}", sibling.key().name));
+            } else if siblings.is_empty() && said.is_some_and(|said| said.starts_with(&prefix)) {
+                self.protect_after(reader, &format!("{prefix}of cluster {}", cluster.name));
             }
         }
         Ok(())
@@ -188,9 +208,15 @@ impl Standing {
             );
             self.paused = Some(Why::new(PAUSED, message));
         }
-        if last.protected && reader.object.protection() != Some(false) {
+        if last.protected {
+            self.protect_after(reader, &format!("{BY_CLUSTER}{name}"));
+        }
+    }
+
+    fn protect_after(&mut self, reader: &Reader, holder: &str) {
+        if reader.object.protection() != Some(false) {
             let message = format!(
-                "{BY_CLUSTER}{name} was protected when it was removed; annotate this object with \
+                "{holder} was protected when it was removed; annotate this object with \
                  {PROTECT}=false to allow its destruction"
             );
             self.protected = Some(Why::new(PROTECTED, message));

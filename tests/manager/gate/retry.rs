@@ -153,3 +153,35 @@ async fn a_call_that_hangs_delays_no_other_cluster() -> Result<()> {
     hung.lift();
     bed.ready(&slow).await.map(drop)
 }
+
+#[tokio::test]
+async fn a_forbidden_kind_delays_no_cluster_of_another_kind() -> Result<()> {
+    let bed = Bed::new("unrelated").await?;
+    let replica = bed.replica_with(|manager, api| {
+        api.add(
+            Rule::when(|request| request.names("devclusters")),
+            Action::Refuse(403),
+        );
+        manager
+    });
+    let replica = replica.await?;
+    replica.reaches("devcluster", "KindForbidden").await?;
+    bed.cluster("a").await.map(drop)
+}
+
+#[tokio::test]
+async fn a_refusal_holds_even_if_it_cannot_be_stored() -> Result<()> {
+    let bed = Bed::new("unstored").await?;
+    let replica = bed.replica().await?;
+    let refusals = replica
+        .cloud
+        .add(Rule::when(is_create), Action::Refuse(400));
+    let is_storing = |request: &Request| request.is_write() && request.text().contains(BACKOFF);
+    let failures = replica.api.add(Rule::when(is_storing), Action::Refuse(500));
+    let mut cluster = bed.docker_cluster("a");
+    cluster["spec"]["controlPlaneEndpoint"] = json!({"host": "api.example"});
+    bed.plane.stand_in(&bed.namespace).cluster(cluster).await?;
+    failures.wait_hits(3).await?;
+    assert_eq!(refusals.hits(), 1);
+    Ok(())
+}

@@ -92,11 +92,10 @@ async fn protection_outlives_the_cluster_that_gave_it() -> Result<()> {
     Ok(())
 }
 
-#[tokio::test]
-async fn a_machine_is_protected_by_each_thing_above_it() -> Result<()> {
-    let bed = Bed::new("above").await?;
+/// A cluster and its one machine, once the machine's container exists.
+async fn cluster_with_machine(bed: &Bed) -> Result<(Pair, Pair)> {
     Image::TinyNode.load(&bed.engine).await?;
-    let (plane, _replica) = (&bed.plane, bed.replica().await?);
+    let plane = &bed.plane;
     let (core, cluster) = (plane.stand_in(&bed.namespace), bed.cluster("a").await?);
     core.provision(&cluster).await?;
     core.initialise_control_plane(&cluster).await?;
@@ -107,12 +106,44 @@ async fn a_machine_is_protected_by_each_thing_above_it() -> Result<()> {
     let machine = core
         .machine(&cluster, machine, &MachineSpec::default())
         .await?;
-    let object = &machine.infrastructure;
     eventually("the node's container", || async {
         ensure!(bed.containers(&cluster).await?.len() == 2);
         Ok(())
     })
     .await?;
+
+    Ok((cluster, machine))
+}
+
+#[tokio::test]
+async fn protection_outlives_the_infrastructure_cluster_that_gave_it() -> Result<()> {
+    let bed = Bed::new("gave").await?;
+    let (plane, _replica) = (&bed.plane, bed.replica().await?);
+    let (cluster, machine) = cluster_with_machine(&bed).await?;
+    let object = &machine.infrastructure;
+    plane
+        .annotate(&cluster.infrastructure, PROTECT, Some("true"))
+        .await?;
+    plane.wait_condition(object, "Protected", "True").await?;
+    plane.delete(object).await?;
+    plane.delete(&cluster.infrastructure).await?;
+    orphan(&bed, &cluster).await?;
+
+    let recalls = |it: &Value| it.to_string().contains("when it was removed");
+    plane
+        .wait(object, "the DockerCluster's end", recalls)
+        .await?;
+    assert_eq!(bed.containers(&cluster).await?.len(), 2);
+    plane.annotate(object, PROTECT, Some("false")).await?;
+    plane.wait_gone(object).await
+}
+
+#[tokio::test]
+async fn a_machine_is_protected_by_each_thing_above_it() -> Result<()> {
+    let bed = Bed::new("above").await?;
+    let (plane, _replica) = (&bed.plane, bed.replica().await?);
+    let (cluster, machine) = cluster_with_machine(&bed).await?;
+    let object = &machine.infrastructure;
 
     // Each holder in turn is the only one, and there is no moment without any.
     let mut previous: Option<&Value> = None;

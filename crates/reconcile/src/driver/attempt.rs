@@ -99,7 +99,15 @@ impl<S: Steps> Run<'_, S> {
             Ok(Progress::Done) => (None, report.recheck),
             Ok(Progress::Pending(why, poll)) => (Some(why), Some(poll)),
             Err(Fault::Waiting(why)) => (Some(why), report.recheck),
-            Err(fault) => return self.fail(&fault, &fingerprint, edits).await,
+            Err(fault) => {
+                let outcome = self.fail(&fault, &fingerprint, edits).await;
+                // The edits may not have been stored, and the hold must match what was.
+                if outcome.is_err() {
+                    let stored = self.reader.fingerprint(&self.subject.json["spec"]);
+                    self.memory.retry.rekey(stored);
+                }
+                return outcome;
+            }
         };
         self.advance(why, edits).await?;
         let (delay, priority) = self.next_look(poll);

@@ -162,7 +162,9 @@ impl<S: Steps> Run<'_, S> {
     }
 
     pub(super) async fn pause(&mut self, why: &Why) -> Result<Outcome, Fault> {
-        self.memory.connections.clear();
+        for connection in self.memory.connections.drain(..) {
+            connection.forgive();
+        }
         let mut edits = Edits::default();
         let mut outcome = Outcome::IDLE;
         if self.context.controller().declaration.delegates {

@@ -75,6 +75,13 @@ impl Report {
             self.total.unreached < self.total.tried,
             "most faults were never reached"
         );
+        for family in ["back-off", "lease lost"] {
+            let counts = self.families.get(family).copied().unwrap_or_default();
+            ensure!(
+                counts.tried > 0 || counts.unreached == 0,
+                "no {family} case was reached"
+            );
+        }
         Ok(())
     }
 

@@ -78,7 +78,9 @@ pub(super) fn examine(
         } else if let Some(paused) = holding("Paused") {
             (explanation(paused), UNPAUSE.into())
         } else if let Some(protected) = holding("Protected") {
-            let cure = format!("lift {PROTECT} to destroy it, or set {ORPHAN}=true to keep it all");
+            let cure = format!(
+                "lift {PROTECT} to destroy it, or set {ORPHAN}=true on each object whose resources are to stay"
+            );
             (explanation(protected), cure)
         } else {
             let cure = backoff.as_ref().map(|backoff| retry_cure(backoff, now));
