@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use capstan_testbed::pki::Pki;
+use capstan_testbed::plane::text;
 use capstan_testbed::tools::say;
 use capstan_testbed::upstream::Upstream;
 use capstan_testbed::yaml;
@@ -39,7 +40,11 @@ pub fn load() -> Result<Vec<Value>> {
             .iter()
             .find(|(name, _)| *name == format!("{group}_{plural}.yaml"))
         {
-            Some((_, text)) => crds.extend(yaml::documents(text)?.into_iter().map(adapted)),
+            Some((_, file)) => crds.extend(
+                yaml::documents(file)?
+                    .into_iter()
+                    .map(|crd| adapted(crd, versions)),
+            ),
             None => {
                 crds.push(schemaless(&group, kind, &plural, versions));
                 invented.push(kind);
@@ -54,6 +59,14 @@ pub fn load() -> Result<Vec<Value>> {
     Ok(crds)
 }
 
+pub fn all_schemaless() -> Vec<Value> {
+    let crds = KINDS.map(|(service, kind, versions)| {
+        let plural = format!("{}s", kind.to_lowercase());
+        schemaless(&format!("{service}.azure.com"), kind, &plural, versions)
+    });
+    crds.into()
+}
+
 pub fn converted_at(mut crds: Vec<Value>, url: &str, pki: &Pki) -> Vec<Value> {
     for crd in &mut crds {
         crd["spec"]["conversion"] = json!({"strategy": "Webhook", "webhook": {
@@ -64,7 +77,11 @@ pub fn converted_at(mut crds: Vec<Value>, url: &str, pki: &Pki) -> Vec<Value> {
     crds
 }
 
-fn adapted(mut crd: Value) -> Value {
+/// Keeps only the versions in use: each costs the API server seconds.
+fn adapted(mut crd: Value, used: &[&str]) -> Value {
+    if let Some(versions) = crd["spec"]["versions"].as_array_mut() {
+        versions.retain(|it| used.contains(&text(it, "/name").trim_end_matches("storage")));
+    }
     for version in crd["spec"]["versions"].as_array_mut().into_iter().flatten() {
         let is_stored = version["storage"] == true;
         let schema = &mut version["schema"]["openAPIV3Schema"];

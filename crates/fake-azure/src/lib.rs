@@ -109,6 +109,12 @@ impl Azure {
         crds::converted_at(crds.clone(), url, pki)
     }
 
+    /// The same kinds without their schemas, which are much quicker to install.
+    pub fn schemaless_crds(&self) -> Vec<Value> {
+        let Shared { url, pki, .. } = &*self.0.shared;
+        crds::converted_at(crds::all_schemaless(), url, pki)
+    }
+
     /// What a manager needs in its environment to get tokens here and from nowhere else.
     pub fn environment(&self) -> [(&'static str, String); 4] {
         let Shared { url, pki, .. } = &*self.0.shared;

@@ -13,6 +13,7 @@ use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind};
 use kube_runtime::watcher::{self, Event};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use tokio::task::JoinHandle;
 
 use crate::arm::{self, CLUSTER, GROUP, POOL, Refusal};
 use crate::{Shared, nodes};
@@ -55,14 +56,16 @@ pub async fn run(shared: Arc<Shared>, client: kube::Client) {
         let resource = ApiResource::from_gvk_with_plural(&kind, text(crd, "/spec/names/plural"));
         tokio::spawn(operator.clone().watch(resource));
     }
+    let mut running: HashMap<_, JoinHandle<()>> = HashMap::new();
     loop {
-        let objects: Vec<_> = operator.objects.lock().values().cloned().collect();
-        let steps = objects.into_iter().map(|object| {
+        running.retain(|_, task| !task.is_finished());
+        let objects = operator.objects.lock().clone();
+        for (key, object) in objects {
             let operator = operator.clone();
             // A write that fails was made on a stale copy, and the next round has a newer one.
-            async move { drop(operator.reconcile(&object).await) }
-        });
-        futures::future::join_all(steps).await;
+            let step = async move { drop(operator.reconcile(&object).await) };
+            running.entry(key).or_insert_with(|| tokio::spawn(step));
+        }
         tokio::time::sleep(TICK).await;
     }
 }

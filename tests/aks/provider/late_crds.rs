@@ -44,7 +44,10 @@ async fn adoption_works_in_every_order_of_arrival() -> Result<()> {
             Plane::core_crds(CoreVersion::V1_14).await?,
             &["Cluster", "MachinePool"],
         ),
-        aso: only(azure.crds(), &[GROUP, MANAGED_CLUSTER, AGENT_POOL]),
+        aso: only(
+            azure.schemaless_crds(),
+            &[GROUP, MANAGED_CLUSTER, AGENT_POOL],
+        ),
         provider,
         azure,
     };
