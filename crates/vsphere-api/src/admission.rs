@@ -179,7 +179,6 @@ fn vm_change(_: &Request, old: &VSphereVM, new: &VSphereVM) -> Vec<Refusal> {
             vm: fixed_part(&spec.vm),
             ..VSphereVMSpec::default()
         };
-        fixed.vm.thumbprint.clear();
         if !old.spec.bios_uuid.is_empty() {
             fixed.bios_uuid.clone_from(&spec.bios_uuid);
         }
@@ -192,6 +191,7 @@ fn vm_change(_: &Request, old: &VSphereVM, new: &VSphereVM) -> Vec<Refusal> {
 fn fixed_part(spec: &CloneSpec) -> CloneSpec {
     let mut spec = spec.clone();
     spec.network.devices.clear();
+    spec.thumbprint.clear();
     spec.power_off_mode = None;
     spec.guest_soft_power_off_timeout_seconds = None;
     spec

@@ -30,7 +30,7 @@ const (
 type arguments struct {
 	rule
 	Name, Path, Folder, Category, Password, InstanceUUID, Type string
-	HostGroup, VMGroup                                         string
+	HostGroup, VMGroup, UUID                                   string
 	On, Template                                               bool
 	Addresses                                                  []string
 	ExtraConfig                                                map[string]string
@@ -213,7 +213,7 @@ func (l *lab) createVM(a arguments) *object.VirtualMachine {
 	made := wait(l.vm("/DC0/vm/"+templateName).Clone(background, must(l.finder.FolderOrDefault(background, a.Folder)), a.Name,
 		types.VirtualMachineCloneSpec{
 			Location: types.VirtualMachineRelocateSpec{Pool: &pool},
-			Config:   &types.VirtualMachineConfigSpec{InstanceUuid: a.InstanceUUID, ExtraConfig: options(a.ExtraConfig)},
+			Config:   &types.VirtualMachineConfigSpec{Uuid: a.UUID, InstanceUuid: a.InstanceUUID, ExtraConfig: options(a.ExtraConfig)},
 			Template: a.Template,
 			PowerOn:  a.On,
 		}))

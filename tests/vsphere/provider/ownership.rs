@@ -150,6 +150,26 @@ async fn a_removed_vm_is_reported_and_one_on_a_lost_host_is_awaited() -> Result<
     Ok(())
 }
 
+#[tokio::test]
+async fn a_backups_copy_is_not_taken_for_a_vm_that_is_gone() -> Result<()> {
+    let bed = Bed::start("copies").await?;
+    let cluster = bed.cluster().await?;
+    let machine = bed.machine(&cluster, "a", json!({})).await?;
+    let original = bed.sim.vm("a").await?;
+    bed.sim.run("remove-vm", json!({"name": "a"})).await?;
+    bed.sim
+        .run("create-folder", json!({"path": "/DC0/vm/replicas"}))
+        .await?;
+    let copy = json!({"name": "a", "folder": "/DC0/vm/replicas", "uuid": original.uuid, "extraConfig": original.extra_config});
+    bed.sim.run("create-vm", copy).await?;
+    let before = bed.sim.vms().await?;
+    bed.retry(bed.vm("a")).await?;
+    bed.unready(&machine, "NotFoundByBIOSUUID").await?;
+    bed.core.delete(&machine).await?;
+    assert_eq!(bed.sim.vms().await?, before);
+    Ok(())
+}
+
 fn go_metadata(name: &str, mac: &str) -> String {
     format!(
         r#"

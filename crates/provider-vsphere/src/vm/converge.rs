@@ -70,7 +70,7 @@ impl Work<'_> {
                     .await?;
             }
         }
-        let vm = match find(self.client, self.saved, &object.status.vm_ref).await? {
+        let vm = match find(self.client, self.saved).await? {
             Found::Ours(vm) if may_be_cloning => self.when_idle(object, &vm).await?,
             Found::Ours(vm) => vm,
             Found::Unreadable(vm) => return Err(unreadable(&self.follower(), &vm)),

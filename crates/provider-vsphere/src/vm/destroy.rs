@@ -77,7 +77,7 @@ impl Work<'_> {
             true => self.client.creations().await?,
             false => Vec::new(),
         };
-        let found = find(self.client, self.saved, "").await?;
+        let found = find(self.client, self.saved).await?;
         let token = &self.saved.proof.mark().token;
         for creation in creations {
             let may_be_ours = match &creation.label {
@@ -89,7 +89,8 @@ impl Work<'_> {
             }
         }
         match found {
-            Found::Ours(vm) => Ok(Some(vm)),
+            // What is attached to it must not come from memory.
+            Found::Ours(vm) => Ok(self.client.fresh_vm(&vm.reference).await?),
             Found::Unreadable(vm) => Err(unreadable(&self.follower, &vm)),
             // A deployment marks its VM only as it ends.
             Found::Foreign(vm, _) if was_never_seen => {
@@ -112,6 +113,9 @@ impl Work<'_> {
         require_reachable(&vm)?;
         if vm.power == Power::On {
             self.let_guest_shut_down(&vm).await?;
+        }
+        // A suspended VM does not give up its volumes.
+        if vm.power != Power::Off {
             let task = self.client.power_off(&vm).await?;
             vm = self.finish(&vm, task).await?;
         }
@@ -130,7 +134,7 @@ impl Work<'_> {
                 .await
             {
                 // vCenter drops a destroyed VM from its module in any case.
-                Ok(()) | Err(Fault::Rejected(_)) => {}
+                Ok(()) | Err(Fault::Rejected(_) | Fault::Transient(_)) => {}
                 Err(fault) => return Err(fault.into()),
             }
         }
@@ -205,11 +209,11 @@ impl Work<'_> {
 
 /// The disks that were made with the VM. The others are volumes that somebody attached.
 pub fn own_disks(vm: &Vm) -> impl Iterator<Item = &Disk> {
-    let disks = vm.devices.disks.iter().enumerate();
-    let own = disks.filter(|(index, disk)| {
-        !disk.is_first_class && (*index == 0 || is_vms_file(&disk.file, &vm.file, &vm.name))
-    });
-    own.map(|(_, disk)| disk)
+    let is_at_home = |disk: &Disk| is_vms_file(&disk.file, &vm.file, &vm.name);
+    let plain = || vm.devices.disks.iter().filter(|disk| !disk.is_first_class);
+    // A lone disk is the one that it boots from, wherever it has been moved.
+    let is_lone = plain().count() == 1;
+    plain().filter(move |disk| is_lone || is_at_home(disk))
 }
 
 /// A VM's disks lie beside its configuration or, on another datastore, in a folder of its name.

@@ -58,13 +58,13 @@ pub fn is_raw(vm: &Vm) -> bool {
 
 fn judge(saved: &Saved<Record>, vm: &Vm) -> Ownership {
     let mark = configured_mark(vm).or_else(|| noted_mark(vm));
-    // The Go provider leaves two traces: the instance UUID, and the name in the metadata.
+    // The Go provider leaves no mark. A copy of its VM has the same BIOS UUID, so that is not enough.
     let (record, name) = (&saved.record, &saved.proof.mark().name);
     let has_uid = vm.instance_uuid.eq_ignore_ascii_case(&record.uid);
-    let has_name = vm.name == *name || super::metadata::names(vm, name);
+    let is_known = vm.name == *name || vm.reference.to_string() == record.vm_ref;
     let has_bios_uuid = vm.bios_uuid.eq_ignore_ascii_case(&record.bios_uuid);
     let uuid = match vm.is_template || vm.extra_config.contains_key(MARK_KEY) && !has_uid {
-        false if has_bios_uuid && (has_uid || has_name) => Some(&vm.bios_uuid),
+        false if has_bios_uuid && (has_uid || is_known) => Some(&vm.bios_uuid),
         false if has_uid => Some(&vm.instance_uuid),
         _ => None,
     };
@@ -75,15 +75,16 @@ fn judge(saved: &Saved<Record>, vm: &Vm) -> Ownership {
         .owns(&format!("VM {}", vm.name), mark.as_ref(), claim.as_deref())
 }
 
-/// `hint` is where the VM was last seen, which spares a search and is trusted no further.
-pub async fn find(client: &Client, saved: &Saved<Record>, hint: &str) -> Result<Found, Fault> {
+/// Looks first where the VM was last seen. That spares a search, and tells a VM that the user may no
+/// longer see from one that is gone, which a search does not.
+pub async fn find(client: &Client, saved: &Saved<Record>) -> Result<Found, Fault> {
     let (record, mark) = (&saved.record, saved.proof.mark());
     let mut search = Search {
         client,
         saved,
         found: Found::Nothing,
     };
-    if let Some((kind @ "VirtualMachine", id)) = hint.split_once(':')
+    if let Some((kind @ "VirtualMachine", id)) = record.vm_ref.split_once(':')
         && let Some(vm) = client.vm(&Reference::new(kind, id)).await?
         && judge(saved, &vm) == Ownership::Ours
     {
@@ -138,6 +139,21 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Once the original has been seen, another VM stands for it only with its instance UUID, or in
+    /// its place: it was registered again, or restored over it.
+    async fn is_copy(&self, vm: &Vm) -> Result<bool, Fault> {
+        let (record, mark) = (&self.saved.record, self.saved.proof.mark());
+        let has = |uuid: &String| vm.instance_uuid.eq_ignore_ascii_case(uuid);
+        let is_original = record.vm_ref.is_empty() || record.vm_ref == vm.reference.to_string();
+        if is_original || has(&mark.token) || has(&record.uid) {
+            return Ok(false);
+        }
+        let Some(folder) = folder(self.client, record).await? else {
+            return Ok(true);
+        };
+        Ok(self.client.child(&folder, &mark.name).await?.as_ref() != Some(&vm.reference))
+    }
+
     /// Returns whether ours is among them.
     async fn among(&mut self, candidates: Vec<Reference>) -> Result<bool, Fault> {
         let mut ours = Vec::new();
@@ -147,6 +163,7 @@ impl Search<'_> {
             };
             match judge(self.saved, &vm) {
                 _ if vm.bios_uuid.is_empty() => self.found = Found::Unreadable(vm),
+                Ownership::Ours if self.is_copy(&vm).await? => {}
                 Ownership::Ours => ours.push(vm),
                 Ownership::Contested(why) => return Err(Fault::Rejected(why)),
                 Ownership::Foreign(_) if matches!(self.found, Found::Unreadable(_)) => {}

@@ -23,12 +23,6 @@ fn stored(vm: &Vm) -> Option<String> {
     String::from_utf8(BASE64_STANDARD.decode(vm.extra_config.get(KEY)?).ok()?).ok()
 }
 
-/// Whether the VM's metadata gives it this host name.
-pub fn names(vm: &Vm, host: &str) -> bool {
-    let meaning = stored(vm).and_then(|text| meaning(&text));
-    meaning.is_some_and(|metadata| metadata["local-hostname"] == host)
-}
-
 pub fn is_current(vm: &Vm, wanted: &str) -> bool {
     stored(vm).is_some_and(|text| is_equivalent(&text, wanted))
 }

@@ -61,6 +61,9 @@ pub struct Record {
     /// The object's first UID, which the Go provider makes the instance UUID.
     #[serde(rename = "instanceUUID")]
     uid: String,
+    /// Where the VM was last seen.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    vm_ref: String,
     power_off_mode: PowerOffMode,
     /// In seconds.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,6 +99,7 @@ impl Record {
             folder: spec.folder.clone(),
             bios_uuid: vm.spec.bios_uuid.clone(),
             uid: vm.metadata.uid.clone().unwrap_or_default(),
+            vm_ref: vm.status.vm_ref.clone(),
             module: vm.status.module_uuid.clone(),
             claims: ipam::claim_names(vm).collect(),
             ..Self::default()
@@ -212,6 +216,10 @@ impl Infrastructure for Vms {
             record.claims.extend(previous.claims.iter().cloned());
             record.uid.clone_from(&previous.uid);
             record.module.clone_from(&previous.module);
+            // A move drops the status.
+            if record.vm_ref.is_empty() {
+                record.vm_ref.clone_from(&previous.vm_ref);
+            }
         }
         if let Some(module) = &inputs.module {
             record.module.clone_from(module);

@@ -170,12 +170,7 @@ fn only_some_fields_may_change() {
             None,
         ),
         (machine, none(), addressed(&["192.0.2.5/24"]), None),
-        (
-            machine,
-            none(),
-            json!({"thumbprint": "x"}),
-            Some("spec.thumbprint"),
-        ),
+        (machine, none(), json!({"thumbprint": "x"}), None),
         (
             machine,
             json!({"numCPUs": 2}),
