@@ -178,9 +178,7 @@ async fn a_refusal_holds_even_if_it_cannot_be_stored() -> Result<()> {
         .add(Rule::when(is_create), Action::Refuse(400));
     let is_storing = |request: &Request| request.is_write() && request.text().contains(BACKOFF);
     let failures = replica.api.add(Rule::when(is_storing), Action::Refuse(500));
-    let mut cluster = bed.docker_cluster("a");
-    cluster["spec"]["controlPlaneEndpoint"] = json!({"host": "api.example"});
-    bed.plane.stand_in(&bed.namespace).cluster(cluster).await?;
+    bed.begin("a").await?;
     failures.wait_hits(3).await?;
     assert_eq!(refusals.hits(), 1);
     Ok(())
