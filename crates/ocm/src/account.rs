@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::client::{Call, decode, text, with};
+use crate::credentials::is_local;
 use crate::{Item, Ocm, search};
 
 const PRODUCTION: (&str, &str) = ("production", "710019948333");
@@ -78,6 +79,14 @@ impl Ocm {
     /// The AWS account that the installer role must trust.
     pub fn installer_account(&self) -> &'static str {
         self.deployment().1
+    }
+
+    /// Whether only Red Hat, or whoever runs this machine, can be answering.
+    pub fn is_red_hats_or_local(&self) -> bool {
+        let is_other = |(host, _): &(&str, _)| self.api.authority() == *host;
+        is_local(&self.api)
+            || self.api.authority() == "api.openshift.com"
+            || OTHER_ENVIRONMENTS.iter().any(is_other)
     }
 
     fn deployment(&self) -> (&'static str, &'static str) {

@@ -311,3 +311,34 @@ async fn deletion_waits_for_clusters_and_instances_and_reports_what_is_stuck() -
     assert_eq!(mutations(&proxy), ["CreateStack", "DeleteStack"]);
     Ok(())
 }
+
+#[tokio::test]
+async fn tags_that_were_rolled_back_are_not_sent_again() -> Result<()> {
+    let (bed, proxy) = proxied("rollback").await?;
+    let object = bed.apply(network("web", json!({}))).await?;
+    bed.ready(&object).await?;
+    let accepted = "<UpdateStackResponse><UpdateStackResult/></UpdateStackResponse>";
+    let accept = Action::answer(move |_| Reply::new(200, "text/xml", accepted));
+    let sent = proxy.add(on("UpdateStack"), accept);
+    proxy.add(
+        on("DescribeStacks"),
+        replace("StackStatus", "UPDATE_ROLLBACK_COMPLETE"),
+    );
+    bed.edit(&object, json!({"stackTags": {"try": "1"}}))
+        .await?;
+    bed.says(&object, "Ready", "UpdateFailed").await?;
+
+    bed.manager.kill();
+    bed.plane
+        .annotate(&object, "capstan.dev/backoff", None)
+        .await?;
+    bed.manager.restart().await?;
+    let failed = |it: &Value| !text(it, "/metadata/annotations/capstan.dev~1backoff").is_empty();
+    bed.plane.wait(&object, "backing off again", failed).await?;
+    assert_eq!(sent.hits(), 1);
+
+    let zones = json!({"availabilityZoneCount": null, "availabilityZones": ["us-east-1c"]});
+    let swapped = bed.edit(&object, zones).await;
+    assert!(swapped.is_err_and(|error| format!("{error:#}").contains("immutable")));
+    Ok(())
+}

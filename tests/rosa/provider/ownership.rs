@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use capstan_fake_ocm::Rule;
+use capstan_testbed::plane::text;
 use capstan_tests_rosa::manifests::{self, OCM_SECRET, role_arn};
 use capstan_tests_rosa::{Bed, fake_ocm};
 use serde_json::{Value, json};
@@ -177,5 +178,64 @@ async fn credentials_of_another_organisation_neither_duplicate_nor_leak() -> Res
     bed.set_secret(OCM_SECRET, &bed.ocm.secret()).await?;
     bed.plane.wait_gone(&control_plane).await?;
     assert!(bed.ocm.clusters().is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_takeover_needs_more_than_a_name_and_leaks_nothing() -> Result<()> {
+    let bed = Bed::new("doubtful").await?;
+    bed.ocm.seed_cluster(unmarked("by-hand", bed.aws.id()));
+    let named = bed.begin_with(inherited(&bed, "a", "by-hand")).await?;
+    bed.not_ready(&named.control_plane, "another AWS principal")
+        .await?;
+
+    bed.manager.kill();
+    let made = bed.ocm.seed_cluster(unmarked("moved", "999999999999"));
+    let moved = bed
+        .begin_with(inherited(&bed, "b", "moved"))
+        .await?
+        .control_plane;
+    bed.plane
+        .patch_status(&moved, json!({"id": made["id"]}))
+        .await?;
+    bed.plane.delete(&moved).await?;
+    bed.manager.restart().await?;
+    bed.says(&moved, "Deleting", "AccountChanged").await?;
+    assert!(bed.ocm.mutations().is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_pool_is_removed_from_an_unmarked_cluster_and_only_by_its_organisation() -> Result<()> {
+    let bed = Bed::new("unmarked").await?;
+    let made = bed.ocm.seed_cluster(unmarked("web", bed.aws.id()));
+    let refuse = Rule::on("PATCH", text(&made, "/id")).refuse(400, "No properties");
+    bed.ocm.inject(refuse);
+    bed.manager.kill();
+    let rosa = bed.begin_with(inherited(&bed, "web", "web")).await?;
+    bed.plane
+        .patch_status(
+            &rosa.control_plane,
+            json!({"id": made["id"], "ready": true}),
+        )
+        .await?;
+    bed.manager.restart().await?;
+    let pool = bed.pool(&rosa, "blue", json!({}), 1).await?.infrastructure;
+    bed.not_ready(&rosa.control_plane, "No properties").await?;
+    let knows =
+        |it: &Value| text(it, "/metadata/annotations/capstan.dev~1record").contains("organization");
+    bed.plane
+        .wait(&pool, "recorded with its organisation", knows)
+        .await?;
+
+    let other = fake_ocm()
+        .await?
+        .account(&format!("{}-other", bed.namespace));
+    bed.set_secret(OCM_SECRET, &other.secret()).await?;
+    bed.plane.delete(&pool).await?;
+    bed.says(&pool, "Deleting", "WrongOrganization").await?;
+    bed.set_secret(OCM_SECRET, &bed.ocm.secret()).await?;
+    bed.plane.wait_gone(&pool).await?;
+    assert!(bed.node_pool("web", "blue").is_null());
     Ok(())
 }

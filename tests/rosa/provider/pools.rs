@@ -189,8 +189,19 @@ async fn provider_ids_are_those_of_the_pools_own_live_instances() -> Result<()> 
         "/spec/providerIDList",
         json!([ids[1]]),
     )
-    .await
-    .map(drop)
+    .await?;
+
+    bed.edit(&rosa.control_plane, json!({"region": "eu-west-1"}))
+        .await?;
+    let blind = bed
+        .not_ready(&pool.infrastructure, "instances are in us-east-1")
+        .await?;
+    assert_eq!(blind["spec"]["providerIDList"], json!([ids[1]]));
+    let added = bed
+        .edit(&rosa.control_plane, json!({"domainPrefix": "late"}))
+        .await;
+    assert!(added.is_err_and(|error| format!("{error:#}").contains("spec.domainPrefix")));
+    Ok(())
 }
 
 #[tokio::test]

@@ -57,7 +57,13 @@ pub(super) fn network_change(_: &Request, old: &RosaNetwork, new: &RosaNetwork) 
     if old.status.subnets.is_empty() {
         return Vec::new();
     }
-    immutable("spec.cidrBlock", &old.spec.cidr_block, &new.spec.cidr_block)
+    let (old, new) = (&old.spec, &new.spec);
+    let mut refusals = immutable("spec.cidrBlock", &old.cidr_block, &new.cidr_block);
+    let (before, after) = (&old.availability_zones, &new.availability_zones);
+    refusals.extend(immutable("spec.availabilityZones", before, after));
+    let (before, after) = (&old.availability_zone_count, &new.availability_zone_count);
+    refusals.extend(immutable("spec.availabilityZoneCount", before, after));
+    refusals
 }
 
 pub(super) fn role_config(config: &RosaRoleConfig) -> Verdict {

@@ -1,4 +1,4 @@
-use capstan_api::admission::{Refusal, Request, Verdict, set_default};
+use capstan_api::admission::{Refusal, Request, Verdict, immutable, set_default};
 use serde_json::{Value, json};
 
 use super::rules::{Rules, arn_resource};
@@ -44,7 +44,27 @@ pub(super) fn change(_: &Request, old: &RosaControlPlane, new: &RosaControlPlane
         "spec.channel",
         format!("must be one of {}", offered.join(", ")),
     );
-    rules.refusals()
+    let mut refusals = rules.refusals();
+    // The CRD's own rules do not run when a field is added or removed.
+    if !old.status.id.is_empty() {
+        let (old, new) = (&old.spec, &new.spec);
+        for (field, old, new) in [
+            (
+                "spec.billingAccount",
+                &old.billing_account,
+                &new.billing_account,
+            ),
+            ("spec.domainPrefix", &old.domain_prefix, &new.domain_prefix),
+            (
+                "spec.provisionShardID",
+                &old.provision_shard_id,
+                &new.provision_shard_id,
+            ),
+        ] {
+            refusals.extend(immutable(field, old, new));
+        }
+    }
+    refusals
 }
 
 fn encryption(rules: &mut Rules, spec: &RosaControlPlaneSpec) {

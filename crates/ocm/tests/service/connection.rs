@@ -82,6 +82,21 @@ async fn a_borrowed_client_id_gets_nobody_elses_token() {
     bed.ocm.current_account().await.unwrap();
 }
 
+#[test]
+fn only_exact_addresses_are_red_hats() {
+    for (address, trusted) in [
+        ("https://API.openshift.com:443/", true),
+        ("https://api.stage.openshiftusgov.com", true),
+        ("http://127.0.0.1:8000", true),
+        ("https://api.openshift.com.example", false),
+        ("https://api.mine.p1.openshiftusgov.com", false),
+    ] {
+        let secret = [("ocmToken", "t"), ("ocmApiUrl", address)];
+        let ocm = connect(&secret.map(|(k, v)| (k.into(), v.into())).into());
+        assert_eq!(ocm.is_red_hats_or_local(), trusted, "{address}");
+    }
+}
+
 #[tokio::test]
 async fn a_throttle_stops_the_account_and_no_other() {
     let bed = Bed::new();

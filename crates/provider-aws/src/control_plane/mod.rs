@@ -25,7 +25,7 @@ use crate::accounts::{self, Accounts, Login};
 use crate::meta;
 use inputs::Inputs;
 use ownership::Search;
-pub use ownership::mark_of;
+pub use ownership::{mark_of, require_organization};
 pub use parent::Parent;
 
 const FINALIZER: &str = "rosacontrolplane.controlplane.cluster.x-k8s.io";
@@ -69,6 +69,12 @@ impl Record {
             force: false,
         }
     }
+}
+
+/// Empty until the cluster has been seen.
+pub fn organization(object: &RosaControlPlane) -> String {
+    let known = meta::annotation(&object.metadata, ORGANIZATION);
+    known.unwrap_or_default().into()
 }
 
 pub fn login(object: &RosaControlPlane) -> Login {

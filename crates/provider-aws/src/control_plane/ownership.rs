@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use capstan_aws_api::RosaControlPlane;
-use capstan_ocm::Cluster;
+use capstan_ocm::{CREATOR_ARN, Cluster};
 use capstan_reconcile::{Fault, Mark, Ownership, Proof, Saved, Why};
 
 use super::Record;
@@ -88,14 +88,8 @@ pub async fn search(accounts: &Accounts, saved: &Saved<Record>) -> Result<Search
             return Ok(outcome);
         }
     }
-    let was_seen = !record.id.is_empty() && !record.organization.is_empty();
-    if was_seen && ocm.organization_id() != record.organization {
-        let message = format!(
-            "cluster {} is in OCM organisation {}, and these credentials are another's; restore \
-             credentials of that organisation",
-            record.name, record.organization
-        );
-        return Err(Fault::rejected("WrongOrganization", message));
+    if !record.id.is_empty() {
+        require_organization(accounts, &record.name, &record.organization)?;
     }
     Ok(outcome)
 }
@@ -103,16 +97,50 @@ pub async fn search(accounts: &Accounts, saved: &Saved<Record>) -> Result<Search
 fn examine(accounts: &Accounts, saved: &Saved<Record>, cluster: Cluster) -> Result<Search, Fault> {
     // One OCM organisation serves many AWS accounts. Short of the token, ours is part of the proof.
     let has_token = mark_of(&cluster).as_ref() == Some(saved.proof.mark());
+    let ownership = judge(&saved.proof, &saved.record.id, &cluster);
+    let is_ours = matches!(ownership, Ownership::Ours);
     if !has_token && cluster.aws_account_id() != accounts.aws.account() {
+        if is_ours && cluster.id == saved.record.id {
+            let message = format!(
+                "{} is in AWS account {}, and the identity now leads to another; restore an \
+                 identity of that account",
+                describe(&cluster),
+                cluster.aws_account_id()
+            );
+            return Err(Fault::rejected("AccountChanged", message));
+        }
         let message = format!(
             "{} exists in another AWS account of this OCM organisation; use another name",
             describe(&cluster)
         );
         return Ok(Search::Foreign(Why::new("NameClash", message)));
     }
-    match judge(&saved.proof, &saved.record.id, &cluster) {
+    // Anyone can put the Go provider's finalizer on a new object, so a name is not enough.
+    let by_name_alone = saved.record.id.is_empty() && mark_of(&cluster).is_none();
+    let creator = cluster.properties.get(CREATOR_ARN);
+    if is_ours && by_name_alone && creator != Some(&accounts.aws.principal_arn()) {
+        let message = format!(
+            "{} was made by another AWS principal; to take it over, use that identity or put the \
+             cluster's id in status.id",
+            describe(&cluster)
+        );
+        return Err(Fault::rejected("NameClash", message));
+    }
+    match ownership {
         Ownership::Ours => Ok(Search::Ours(Box::new(cluster))),
         Ownership::Foreign(why) => Ok(Search::Foreign(why)),
         Ownership::Contested(why) => Err(Fault::Rejected(why)),
     }
+}
+
+/// To another organisation, OCM answers as if a cluster were gone. `known` may be empty.
+pub fn require_organization(accounts: &Accounts, cluster: &str, known: &str) -> Result<(), Fault> {
+    if known.is_empty() || accounts.ocm.organization_id() == known {
+        return Ok(());
+    }
+    let message = format!(
+        "cluster {cluster} is in OCM organisation {known}, and these credentials are another's; \
+         restore credentials of that organisation"
+    );
+    Err(Fault::rejected("WrongOrganization", message))
 }

@@ -8,19 +8,20 @@ use capstan_ocm::{Cluster, Ocm};
 use capstan_reconcile::{Fault, Proof, Reader};
 use serde::Serialize;
 
-use super::{ControlPlanes, login, ownership};
+use super::{ControlPlanes, login, organization, ownership};
 use crate::accounts::Login;
 use crate::meta;
 
 const WAITING: &str = "WaitingForRosaControlPlane";
 
-#[derive(Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 pub struct Parent {
     pub name: String,
     pub cluster_id: String,
     /// Here so that the end of an upgrade wakes the pools that wait for it.
     version: String,
     pub login: Login,
+    pub organization: String,
     proof: Proof,
 }
 
@@ -54,6 +55,7 @@ impl Parent {
             cluster_id: status.id.clone(),
             version: status.version.clone(),
             login: login(object),
+            organization: organization(object),
             proof: proof.ok_or_else(|| waiting("not ready yet"))?,
         })
     }

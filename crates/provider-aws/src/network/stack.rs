@@ -9,7 +9,10 @@ use capstan_reconcile::{Fault, Ownership, Pass, Progress, Saved};
 
 use super::Record;
 use super::template::{self, NAME, PRIVATE_SUBNET, RANGE, VPC};
-use crate::marks;
+use crate::{marks, meta};
+
+/// The generation whose tags were last sent.
+const RETAGGED: &str = "capstan.dev/retagged-generation";
 
 pub const STACK_TYPE: &str = "AWS::CloudFormation::Stack";
 pub const VPC_TYPE: &str = "AWS::EC2::VPC";
@@ -53,7 +56,7 @@ impl Run<'_> {
             )),
             _ => {
                 network.status.subnets = self.subnets(&found).await?;
-                self.update(pass, &found.stack, &network.spec).await
+                self.update(pass, &found.stack, network).await
             }
         }
     }
@@ -138,26 +141,31 @@ impl Run<'_> {
         &self,
         pass: &Pass,
         stack: &Stack,
-        spec: &RosaNetworkSpec,
+        network: &mut RosaNetwork,
     ) -> Result<Progress, Fault> {
+        let (metadata, spec) = (&mut network.metadata, &network.spec);
         if !has_range(stack, spec)? {
             let range = stack.parameters.get(RANGE).map_or("", String::as_str);
             let message = format!("spec.cidrBlock cannot be changed; set it back to {range}");
             return Err(Fault::rejected("ImmutableField", message));
+        }
+        // An update outlasts the first back-off, so only this note keeps it from being repeated.
+        let generation = metadata.generation.unwrap_or_default().to_string();
+        let was_tried = meta::annotation(metadata, RETAGGED) == Some(&generation);
+        if was_tried && stack.status.starts_with("UPDATE_ROLLBACK") && !has_tags(stack, spec) {
+            let message = format!(
+                "the update of stack {} was rolled back, so spec.stackTags is not in effect; see \
+                 the stack's events, then edit spec.stackTags to try again",
+                stack.name
+            );
+            return Err(Fault::rejected("UpdateFailed", message));
         }
         // The subnets can be used throughout an update.
         if stack.status.ends_with("_IN_PROGRESS") {
             pass.recheck_after(self.poll);
         } else if !has_tags(stack, spec) {
             self.aws.retag_stack(stack, &self.tags(spec)).await?;
-            if stack.status == "UPDATE_ROLLBACK_COMPLETE" {
-                let message = format!(
-                    "the last update of stack {} was rolled back, so spec.stackTags is not in \
-                     effect; see the stack's events",
-                    stack.name
-                );
-                return Err(Fault::rejected("UpdateFailed", message));
-            }
+            meta::annotate(metadata, RETAGGED, generation);
             pass.recheck_after(self.poll);
         }
         Ok(Progress::Done)

@@ -21,7 +21,7 @@ use capstan_reconcile::{
 use serde::{Deserialize, Serialize};
 
 use crate::accounts::{self, Accounts, Login};
-use crate::control_plane::{self, Parent, mark_of};
+use crate::control_plane::{self, Parent, mark_of, require_organization};
 use crate::meta;
 use replicas::Sizing;
 pub use replicas::size;
@@ -52,6 +52,11 @@ pub struct Record {
     cluster_id: String,
     name: String,
     login: Login,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    organization: String,
+    /// Never stored. It vouches for a cluster that was taken over and could not be marked.
+    #[serde(skip)]
+    parent: Option<Parent>,
     /// The node pool is not this object's to remove.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     leave: bool,
@@ -95,7 +100,8 @@ impl Infrastructure for Pools {
             cluster_id: inputs.parent.cluster_id.clone(),
             name: object.spec.node_pool_name.clone(),
             login: inputs.parent.login.clone(),
-            leave: false,
+            organization: inputs.parent.organization.clone(),
+            ..Record::default()
         })
     }
 
@@ -113,7 +119,8 @@ impl Infrastructure for Pools {
             cluster_id: parent.status.id.clone(),
             name: object.spec.node_pool_name.clone(),
             login: control_plane::login(&parent),
-            leave: false,
+            organization: control_plane::organization(&parent),
+            ..Record::default()
         })
     }
 
@@ -124,6 +131,7 @@ impl Infrastructure for Pools {
         record.leave = matches!(parent, Ok(None)) || kin::has_heir(reader, object);
         if let Ok(Some(parent)) = parent {
             record.login = control_plane::login(&parent);
+            record.parent = Parent::of(reader, &parent).ok();
         }
     }
 
@@ -169,25 +177,34 @@ impl Infrastructure for Pools {
     ) -> Result<Progress, Fault> {
         let (ocm, record) = (&accounts.ocm, &saved.record);
         let cluster = ocm.cluster(&record.cluster_id).await?;
+        if cluster.is_none() {
+            require_organization(accounts, &record.cluster_id, &record.organization)?;
+        }
         let Some(cluster) = cluster.filter(|it| it.state != ClusterState::Uninstalling) else {
             return Ok(Progress::Done);
         };
         let Some(pool) = ocm.node_pool(&cluster.id, &record.name).await? else {
             return Ok(Progress::Done);
         };
-        let Some(mark) = mark_of(&cluster) else {
-            let message = format!(
-                "ROSAControlPlane {} has not marked its cluster yet; see its conditions",
-                record.control_plane
-            );
-            return Ok(Progress::pending(
-                "WaitingForRosaControlPlane",
-                message,
-                self.poll,
-            ));
-        };
-        if mark.namespace != saved.proof.mark().namespace || mark.name != record.control_plane {
-            return Ok(Progress::Done);
+        let own_namespace = &saved.proof.mark().namespace;
+        match (mark_of(&cluster), &record.parent) {
+            (Some(mark), _)
+                if mark.namespace == *own_namespace && mark.name == record.control_plane => {}
+            (Some(_), _) => return Ok(Progress::Done),
+            (None, Some(parent)) if parent.cluster_id == cluster.id => {
+                parent.cluster(ocm).await?;
+            }
+            (None, _) => {
+                let message = format!(
+                    "ROSAControlPlane {} has not taken its cluster over yet; see its conditions",
+                    record.control_plane
+                );
+                return Ok(Progress::pending(
+                    "WaitingForRosaControlPlane",
+                    message,
+                    self.poll,
+                ));
+            }
         }
         if !pool.is_deleting() {
             ocm.delete_node_pool(&cluster.id, &pool.id)

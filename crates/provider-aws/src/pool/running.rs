@@ -133,6 +133,18 @@ impl Run<'_> {
             ("api.openshift.com/nodepool-ocm".into(), pool.id.clone()),
         ]);
         let aws = self.accounts.aws.for_controller("rosamachinepool");
+        // Anywhere else there would be no instances to find.
+        let region = self.cluster.json["region"]["id"]
+            .as_str()
+            .unwrap_or(aws.region());
+        let account = self.cluster.aws_account_id();
+        if (aws.region(), aws.account()) != (region, account) {
+            let message = format!(
+                "the pool's instances are in {region} of AWS account {account}; set the \
+                 ROSAControlPlane's region and identityRef back"
+            );
+            return Err(Fault::waiting("InstancesOutOfReach", message));
+        }
         let instances = aws.live_instances(&tags).await.map_err(not_ocms)?;
         if usize::try_from(pool.status.current_replicas) != Ok(instances.len()) {
             self.pass.recheck_after(RECOUNT_AFTER);
