@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use capstan_fake_azure::Azure;
-use capstan_testbed::plane::{CoreVersion, Plane, Provider, text};
+use capstan_testbed::plane::{CoreVersion, Plane, Provider, Ref, text};
 use capstan_testbed::tools::{self, say};
 use capstan_testbed::wait::eventually;
 use capstan_tests_aks::*;
@@ -39,7 +39,7 @@ async fn adoption_works_in_every_order_of_arrival() -> Result<()> {
         crds.retain(|crd| kinds.contains(&text(crd, "/spec/names/kind")));
         crds
     };
-    let stage = Stage {
+    let mut stage = Stage {
         core: only(
             Plane::core_crds(CoreVersion::V1_14).await?,
             &["Cluster", "MachinePool"],
@@ -56,7 +56,6 @@ async fn adoption_works_in_every_order_of_arrival() -> Result<()> {
         [Core, Manager, Aso],
         [Core, Aso, Manager],
         [Aso, Manager, Core],
-        [Aso, Core, Manager],
     ] {
         let bed = stage.play(order).await?;
         bed.manager.kill();
@@ -64,6 +63,21 @@ async fn adoption_works_in_every_order_of_arrival() -> Result<()> {
             .remove(&[&stage.aso[..], &stage.core].concat())
             .await?;
     }
+
+    // Core v1.10 serves only v1beta1, whose references have another shape.
+    let old = Plane::core_crds(CoreVersion::V1_10).await?;
+    let current = std::mem::replace(&mut stage.core, only(old, &["Cluster", "MachinePool"]));
+    let bed = stage.play([Aso, Core, Manager]).await?;
+    let cluster = Ref::new("cluster.x-k8s.io/v1beta1", "Cluster", &bed.namespace, NAME);
+    assert_eq!(
+        plane.get(cluster).await?["spec"]["controlPlaneRef"]["apiVersion"],
+        INFRASTRUCTURE
+    );
+    bed.manager.kill();
+    stage
+        .remove(&[&stage.aso[..], &stage.core].concat())
+        .await?;
+    stage.core = current;
 
     // The same process sees ASO's CRDs go, finishes a deletion without them, and adopts again.
     let bed = stage.play([Manager, Core, Aso]).await?;
