@@ -13,7 +13,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
@@ -83,10 +82,9 @@ func serve(announce string) error {
 		return err
 	}
 	l.guests = watchGuests(l)
-	serveWatches(l)
+	replaceMethods(l)
 
 	public := httptest.NewUnstartedServer(l.front)
-	public.Config.ErrorLog = log.New(io.Discard, "", 0)
 	public.StartTLS()
 	control := httptest.NewServer(http.HandlerFunc(l.control))
 	short, long := sha1.Sum(public.Certificate().Raw), sha256.Sum256(public.Certificate().Raw)

@@ -23,18 +23,23 @@ type watches struct {
 	reported map[reference]map[reference]int
 }
 
-func serveWatches(l *lab) {
+// replaceMethods routes the calls that the simulator serves badly to watches and search.
+func replaceMethods(l *lab) {
 	w := &watches{changes: map[reference]int{}, reported: map[reference]map[reference]int{}}
 	l.registry().AddHandler(w)
-	l.registry().Handler = func(ctx *simulator.Context, call *simulator.Method) (mo.Reference, types.BaseMethodFault) {
-		if call.Name == "WaitForUpdatesEx" && ctx.Session != nil {
+	l.registry().Handler = func(ctx *simulator.Context, call *simulator.Method) (handler mo.Reference, _ types.BaseMethodFault) {
+		if call.Name == "FindAllByUuid" || call.Name == "FindChild" {
+			handler = new(search)
+		} else if call.Name == "WaitForUpdatesEx" && ctx.Session != nil {
 			if filter, _ := listFilter(ctx, call.This); filter != nil {
-				// Or the session's own collector would take the call back.
-				call.This = w.Reference()
-				return w, nil
+				handler = w
 			}
 		}
-		return nil, nil
+		if handler != nil {
+			// Or the object that the call names would take it back.
+			call.This = handler.Reference()
+		}
+		return handler, nil
 	}
 }
 
