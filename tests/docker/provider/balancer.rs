@@ -152,8 +152,13 @@ async fn a_balancer_that_cannot_start_or_has_moved_is_mended_or_reported() -> Re
         Ok(())
     })
     .await?;
+    // Only the container knows the template now.
+    bed.plane
+        .delete(bed.named("v1", "ConfigMap", name(&cluster)))
+        .await?;
     bed.manager.restart().await?;
     bed.serving(&cluster, 0).await?;
+    bed.set_template(name(&cluster), TEMPLATE).await?;
 
     let elsewhere = json!({"spec": {"controlPlaneEndpoint": {"host": "192.0.2.1"}}});
     bed.plane.patch(&cluster.infrastructure, elsewhere).await?;

@@ -9,7 +9,7 @@ use capstan_testbed::wait::eventually;
 use flate2::{Compression, write::GzEncoder};
 use serde_json::json;
 
-use crate::bed::{Bed, booting, name};
+use crate::bed::{Bed, balancer, booting, control_plane, name};
 
 const KUBEADM: &str = "## template: jinja
 #cloud-config
@@ -120,7 +120,7 @@ async fn a_failure_shows_its_command_and_output_and_is_not_run_again() -> Result
             &cluster,
             "b",
             json!({"bootstrapTimeout": "2s"}),
-            &booting("runcmd: [sleep 999]"),
+            &booting("runcmd: ['sleep 999; true']"),
         )
         .await?;
 
@@ -130,6 +130,11 @@ async fn a_failure_shows_its_command_and_output_and_is_not_run_again() -> Result
     assert!(event.contains("5000\nrefused [redacted]"), "{event}");
     assert!(!format!("{event}{failed}{}", bed.manager.log()).contains("0123456789abcdef"));
     bed.not_ready(&slow, "bootstrapTimeout").await?;
+    let ended = ["sh", "-c", "! ps | grep 'sleep 99[9]'"];
+    eventually("the step's child to end", || {
+        bed.engine.exec(name(&slow), &ended)
+    })
+    .await?;
 
     // As after a move: the status and the back-off are gone, and only the container knows.
     bed.manager.kill();
@@ -222,4 +227,33 @@ async fn bootstrap_goes_on_while_the_manager_is_dead() -> Result<()> {
     bed.ready(&machine).await?;
     assert_eq!(exists("/count").await?, "one\ntwo\n");
     Ok(())
+}
+
+#[tokio::test]
+async fn a_runner_that_begins_late_is_not_taken_for_a_finished_one() -> Result<()> {
+    // Leaves a runner's traces between the manager's look at the status and its probe.
+    const SHELL: &str = r#"#!/bin/busybox sh
+case "$*" in *capd.bootstrap.started*)
+    mkdir -p /var/lib/capstan /run/cluster-api
+    echo 'failed 1 7 0' >/var/lib/capstan/status
+    echo started >/run/cluster-api/capd.bootstrap.started
+esac
+exec /bin/busybox sh "$@"
+"#;
+    let bed = Bed::new("late").await?;
+    let cluster = bed.cluster(json!({})).await?;
+    let (docker, balancer) = (bed.engine.docker(), balancer(&cluster));
+    docker.pause_container(&balancer).await?;
+    let machine = bed
+        .begin_machine(&cluster, "a", json!({}), &control_plane())
+        .await?;
+    bed.not_ready(&machine, "does not send to").await?;
+    let install = r#"echo "$0" >/bin/new && chmod +x /bin/new && mv /bin/new /bin/sh"#;
+    bed.engine
+        .exec(name(&machine), &["sh", "-c", install, SHELL])
+        .await?;
+    docker.unpause_container(&balancer).await?;
+    bed.not_ready(&machine, "step 1 exited with code 7")
+        .await
+        .map(drop)
 }

@@ -99,10 +99,53 @@ async fn every_order_ends_clean() -> Result<()> {
         .try_collect::<()>()
         .await?;
     let log = bed.manager.log();
-    ensure!(
-        !log.to_lowercase().contains("failed to patch") && !log.contains("ERROR"),
-        "{log}"
-    );
+    let complaints: Vec<_> = log.lines().filter(|line| is_complaint(line)).collect();
+    ensure!(complaints.is_empty(), "{complaints:#?}");
+    Ok(())
+}
+
+/// A container may vanish under a pass, which is a transient failure. Nothing may be refused, and
+/// no write may stumble over an object that has gone.
+fn is_complaint(line: &str) -> bool {
+    let lower = line.to_lowercase();
+    let is_gone = lower.contains("not found") || lower.contains("notfound");
+    line.contains("ERROR")
+        || (line.contains("Reconcile was interrupted") && is_gone)
+        || (line.contains("Reconcile failed")
+            && !lower.contains("transient")
+            && !lower.contains("throttled"))
+}
+
+#[tokio::test]
+async fn edited_names_leak_no_container() -> Result<()> {
+    let bed = Bed::new("edited").await?;
+    let cluster = bed.cluster(json!({})).await?;
+    let machine = bed.control_plane(&cluster, "a").await?;
+    let edit = json!({"spec": {"providerID": format!("docker:////{}-b", name(&cluster))}});
+    bed.plane.patch(&machine.infrastructure, edit).await?;
+    let seen = |object: &serde_json::Value| {
+        capstan_testbed::plane::condition(object, "Ready")["observedGeneration"]
+            == object["metadata"]["generation"]
+    };
+    bed.plane
+        .wait(&machine.infrastructure, "the edit to be seen", seen)
+        .await?;
+    bed.core.delete(&machine).await?;
+    assert_eq!(bed.container(name(&machine)).await?, None);
+
+    let other = bed
+        .begin_cluster(&format!("{}-other", name(&cluster)), json!({}))
+        .await?;
+    bed.core.provision(&other).await?;
+    let metadata = &bed.plane.get(&other.infrastructure).await?["metadata"];
+    let edit = json!({"metadata": {"ownerReferences": metadata["ownerReferences"], "labels": metadata["labels"]}});
+    bed.plane.patch(&cluster.infrastructure, edit).await?;
+    bed.not_ready(&cluster, "restore the owner reference")
+        .await?;
+    bed.plane.delete(&cluster.infrastructure).await?;
+    bed.plane.wait_gone(&cluster.infrastructure).await?;
+    assert_eq!(bed.container(&balancer(&cluster)).await?, None);
+    assert!(bed.container(&balancer(&other)).await?.is_some());
     Ok(())
 }
 

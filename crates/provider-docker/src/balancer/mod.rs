@@ -132,27 +132,27 @@ pub struct Balancer<'a> {
 }
 
 impl<'a> Balancer<'a> {
-    /// Gives a container that has never run a configuration that it can start with. A custom one
-    /// has to wait until HAProxy is there to check it.
+    /// Gives a container that has never run, or could not start, a configuration that it can start
+    /// with. A custom one has to wait until HAProxy is there to check it, and stays remembered.
     pub async fn prepare(
         engine: &Engine,
         container: &Container,
         namespace: &str,
         values: Values,
     ) -> Result<(), Fault> {
-        let source = Source {
-            template: template::DEFAULT.to_owned(),
-            values,
-        };
-        let config = source.render()?;
-        let mut balancer = Balancer {
-            engine,
-            container,
-            namespace,
-            config: String::new(),
-            memory: None,
-        };
-        balancer.store(config, Some(source), None).await
+        let config = template::render(template::DEFAULT, &values)?;
+        let mut balancer = Balancer::read(engine, container, namespace).await?;
+        let last_good = balancer
+            .memory
+            .take()
+            .and_then(|memory| match memory.replaced {
+                Some(replaced) => replaced.source,
+                None => memory.source,
+            });
+        let template = last_good.map_or_else(|| template::DEFAULT.to_owned(), |it| it.template);
+        balancer
+            .store(config, Some(Source { template, values }), None)
+            .await
     }
 
     pub async fn read(

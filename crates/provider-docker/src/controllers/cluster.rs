@@ -107,8 +107,12 @@ impl<K: ClusterKind> Infrastructure for Clusters<K> {
         inputs: &Inputs,
         previous: Option<&Record>,
     ) -> Result<Record, Fault> {
+        // The owner can be edited, and the balancer keeps its name.
+        let made = previous.filter(|record| !Self::is_empty(record));
         Ok(Record {
-            cluster: inputs.cluster.clone(),
+            cluster: made
+                .map_or(&inputs.cluster, |record| &record.cluster)
+                .clone(),
             chose_host: object.endpoint().host.is_empty()
                 || previous.is_some_and(|record| record.chose_host),
         })
@@ -149,6 +153,13 @@ impl<K: ClusterKind> Infrastructure for Clusters<K> {
         object: &mut K,
         inputs: &Inputs,
     ) -> Result<Progress, Fault> {
+        if saved.record.cluster != inputs.cluster {
+            let message = format!(
+                "the load balancer was made for Cluster {}, and cannot serve {}; restore the owner reference, or delete this object",
+                saved.record.cluster, inputs.cluster
+            );
+            return Err(Fault::rejected("ClusterChanged", message));
+        }
         let backend = object.backend().unwrap_or_default();
         let namespace = &saved.proof.mark().namespace;
         let (endpoint, status) = object.outputs();

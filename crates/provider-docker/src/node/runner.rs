@@ -164,6 +164,10 @@ mod tests {
     use super::*;
 
     fn launch(root: &Path, name: &str, steps: &[Step], seconds: &str) -> Child {
+        runner(root, name, steps, seconds).spawn().unwrap()
+    }
+
+    fn runner(root: &Path, name: &str, steps: &[Step], seconds: &str) -> Command {
         let archive = job(
             Plan {
                 steps: steps.to_vec(),
@@ -180,12 +184,13 @@ mod tests {
             root.to_owned(),
             root.join("run/marker"),
         ];
-        Command::new("/bin/sh")
+        let mut command = Command::new("/bin/sh");
+        command
+            .args(["-c", "exec /bin/sh \"$@\" 3>&1", "sh"])
             .args(paths)
             .args([seconds, "7"])
-            .current_dir(root)
-            .spawn()
-            .unwrap()
+            .current_dir(root);
+        command
     }
 
     fn run(root: &Path, steps: &[Step], seconds: &str) -> Status {
@@ -284,13 +289,20 @@ mod tests {
     }
 
     #[test]
-    fn time_runs_out() {
+    fn time_runs_out_for_a_step_and_its_children() {
         let root = tempfile::tempdir().unwrap();
-        let Status::Failed(failure) = run(
-            root.path(),
-            &[shell("exec sleep 600"), shell("touch x")],
-            "2",
-        ) else {
+        let steps = [
+            shell("(trap '' TERM; sleep 60; echo survived >&3); true"),
+            shell("touch x"),
+        ];
+        // Every descendant inherits the pipe as descriptor 3, so it closes when the last has ended.
+        let output = runner(root.path(), "job-1", &steps, "2").output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), "");
+        let status = parse_status(
+            &fs::read_to_string(root.path().join("status")).unwrap(),
+            "7",
+        );
+        let Status::Failed(failure) = status else {
             panic!("it did not fail")
         };
         assert!(

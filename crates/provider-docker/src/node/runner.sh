@@ -45,6 +45,9 @@ run_command() {
         set -- "$@" "$value"
         index=$((index + 1))
     done
+    # A group of its own lets a timeout end its children too. A background job leads no group,
+    # so setsid does not fork and the exit status stays ours to see.
+    if command -v setsid >/dev/null; then exec setsid /bin/sh -c 'exec "$@"' sh "$@"; fi
     exec "$@"
 }
 
@@ -85,7 +88,7 @@ else
         wait "$worker"
         read -r outcome step _ <"$status"
         if [ "$outcome" = running ]; then
-            read -r _ command <"$job/current" && kill "$command"
+            read -r _ command <"$job/current" && { kill -KILL "-$command" || kill -KILL "$command"; } 2>/dev/null
             report timeout "$step" 0
         fi
     else

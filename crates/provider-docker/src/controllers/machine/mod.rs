@@ -89,7 +89,10 @@ impl<K: MachineKind> Infrastructure for Machines<K> {
         previous: Option<&Record>,
     ) -> Result<Record, Fault> {
         let mut record = Record::of(object, &inputs.cluster, inputs.control_plane);
-        if let Some(previous) = previous {
+        if let Some(previous) = previous.filter(|previous| !Self::is_empty(previous)) {
+            // What the names were made from can be edited, and the container keeps its own.
+            record.cluster.clone_from(&previous.cluster);
+            record.container.clone_from(&previous.container);
             record
                 .inherited_addresses
                 .clone_from(&previous.inherited_addresses);

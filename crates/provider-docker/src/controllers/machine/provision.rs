@@ -250,13 +250,19 @@ impl<K: MachineKind> Start<'_, K> {
                         return pending("NotReady", format!("{container} is booting"));
                     }
                     Readiness::Ready => self.launch(container).await?,
-                    Readiness::Bootstrapped if has_failed(self.object.status()) => {
-                        Status::Failed(runner::Failure {
-                            summary: "bootstrap failed under the Go provider".to_owned(),
-                            detail: "see that provider's log".to_owned(),
-                        })
+                    // The sign may be that of our own runner, which began after we looked.
+                    Readiness::Bootstrapped => {
+                        match runner::status(self.engine, container).await? {
+                            Some(status) => status,
+                            None if has_failed(self.object.status()) => {
+                                Status::Failed(runner::Failure {
+                                    summary: "bootstrap failed under the Go provider".to_owned(),
+                                    detail: "see that provider's log".to_owned(),
+                                })
+                            }
+                            None => Status::Done,
+                        }
                     }
-                    Readiness::Bootstrapped => Status::Done,
                 }
             }
         };
