@@ -68,7 +68,11 @@ pub(super) async fn in_order<F: Fixtures>(run: &Run<'_, F>, order: &[Victim]) ->
 }
 
 pub(super) async fn of_the_namespace<F: Fixtures>(run: &Run<'_, F>) -> Result<()> {
-    run.watchdog.amend(|terms| terms.may_destroy = true);
+    run.watchdog.amend(|terms| {
+        terms.may_destroy = true;
+        // An operator's object may go before its owner. The API server refuses to take it back.
+        terms.may_create |= F::CLOUD_IS_API;
+    });
     let (plane, made) = (&run.tenant.plane, run.made());
     let namespace = Ref::new("v1", "Namespace", "", &run.tenant.name);
     plane.delete(&namespace).await?;
