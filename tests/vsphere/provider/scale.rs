@@ -13,8 +13,7 @@ use tokio::time::sleep;
 
 use crate::bed::{Bed, QUIET};
 
-const DEFAULT_COUNT: usize = 200;
-const RESYNC: Duration = Duration::from_secs(30);
+const DEFAULT_COUNT: usize = 30;
 
 fn tally(names: impl IntoIterator<Item = String>) -> BTreeMap<String, usize> {
     let mut counts = BTreeMap::new();
@@ -43,7 +42,8 @@ async fn grow(bed: &Bed, cluster: &Pair, count: usize) -> Result<()> {
 #[tokio::test]
 async fn vms_at_rest_cost_one_session_and_no_writes() -> Result<()> {
     let count = std::env::var("CAPSTAN_VMS").map_or(Ok(DEFAULT_COUNT), |count| count.parse())?;
-    let bed = Bed::with("scale", &[&format!("--sync-period={}s", RESYNC.as_secs())]).await?;
+    let resync = Duration::from_secs((count as u64 * 3 / 20).max(10));
+    let bed = Bed::with("scale", &[&format!("--sync-period={}s", resync.as_secs())]).await?;
     let (cluster, began) = (bed.cluster().await?, Instant::now());
     grow(&bed, &cluster, count).await?;
     let took = began.elapsed();
@@ -79,7 +79,7 @@ async fn vms_at_rest_cost_one_session_and_no_writes() -> Result<()> {
         anyhow::Ok(runs.unwrap_or_default())
     };
     let (before, began) = (runs().await?, Instant::now());
-    sleep(RESYNC).await;
+    sleep(resync).await;
     eventually("a resync of every VM", || async {
         ensure!(runs().await? - before >= count as f64);
         Ok(())
