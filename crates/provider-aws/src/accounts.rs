@@ -7,8 +7,10 @@ use capstan_aws_api::{IdentityRef, LocalObjectReference};
 use capstan_ocm::Ocm;
 use capstan_reconcile::{Access, Cloud, Declaration, Door, Fault, Held, Pass, SecretData};
 use serde::{Deserialize, Serialize};
+use url::Host;
 
 use crate::identity::{self, Account};
+use crate::role_config::trust::host_of;
 
 const SECRET_FINALIZER: &str = "capstan.dev/credentials";
 /// In the manager's namespace, for objects that name no Secret.
@@ -101,11 +103,16 @@ fn read(secret: &SecretData) -> Result<capstan_ocm::Credentials, Fault> {
 pub struct Organization {
     ocm: Ocm,
     id: String,
+    host: Option<Host>,
 }
 
 impl Organization {
     pub fn organization_id(&self) -> &str {
         &self.id
+    }
+
+    pub fn host(&self) -> Option<&Host> {
+        self.host.as_ref()
     }
 }
 
@@ -128,7 +135,8 @@ impl Cloud for Organization {
     async fn connect(_: Door, credentials: &Self::Credentials) -> Result<Self, Fault> {
         let ocm = Ocm::connect(credentials)?;
         let id = ocm.current_account().await?.organization_id;
-        Ok(Self { ocm, id })
+        let host = host_of(credentials);
+        Ok(Self { ocm, id, host })
     }
 }
 

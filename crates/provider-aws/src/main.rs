@@ -18,7 +18,8 @@ use capstan_aws::Endpoints;
 use capstan_manager::{Config, Manager};
 use capstan_reconcile::Controllers;
 
-use options::{AUTO_IDENTITY, ROSA, SERVICE_ENDPOINTS, WAIT_INFRA_PERIOD};
+use options::{AUTO_IDENTITY, ROSA, SERVICE_ENDPOINTS, TRUSTED_OCM_HOSTS, WAIT_INFRA_PERIOD};
+use role_config::trust::TrustedHosts;
 
 fn main() -> std::process::ExitCode {
     Manager::new("capa", "aws", &capstan_aws_api::API)
@@ -45,6 +46,8 @@ fn controllers(config: &Config) -> Result<Controllers, String> {
     endpoints
         .map_err(|error| format!("--service-endpoints: {error}"))?
         .install();
+    let trusted = TrustedHosts::parse(&config.list(TRUSTED_OCM_HOSTS))
+        .map_err(|error| format!("--trusted-ocm-hosts: {error}"))?;
     let identities = Controllers::default()
         .plain(identity::RoleIdentities)
         .plain(identity::StaticIdentities);
@@ -57,5 +60,5 @@ fn controllers(config: &Config) -> Result<Controllers, String> {
         .infrastructure(pool::Pools { poll })
         .plain(cluster::Clusters { poll })
         .infrastructure(network::Networks { poll })
-        .infrastructure(role_config::RoleConfigs::new(poll)))
+        .infrastructure(role_config::RoleConfigs::new(poll, trusted)))
 }

@@ -17,8 +17,13 @@ pub const WAIT_INFRA_PERIOD: Flag = Flag::duration(
     "1m",
     "How often to look at something that the cloud is still working on.",
 );
+pub const TRUSTED_OCM_HOSTS: Flag = Flag::list(
+    "trusted-ocm-hosts",
+    "Hosts besides Red Hat's from which a ROSARoleConfig's own Secret may have IAM policies taken.",
+);
 pub const FLAGS: &[Flag] = &[
     SERVICE_ENDPOINTS,
+    TRUSTED_OCM_HOSTS,
     WAIT_INFRA_PERIOD,
     Flag::number("awscluster-concurrency", 5, "").unused(UNBUILT),
     Flag::number("awsmachine-concurrency", 10, "").unused(UNBUILT),

@@ -258,3 +258,28 @@ async fn the_go_providers_roles_are_taken_over_unchanged() -> Result<()> {
     bed.delete(&object).await?;
     assert_nothing_is_left(&bed).await
 }
+
+#[tokio::test]
+async fn policies_come_only_from_an_ocm_that_the_operator_trusts() -> Result<()> {
+    let (bed, proxy) = proxied("untrusted").await?;
+    // The same fake, under a name that the manager's flag does not list.
+    let mut secret = bed.ocm.secret();
+    let unlisted = fake_ocm().await?.url().replace("127.0.0.1", "localhost");
+    secret.insert("ocmApiUrl".into(), unlisted);
+    bed.set_secret(OCM_SECRET, &secret).await?;
+    let object = bed.apply(config("roles", json!({}))).await?;
+    let is_settled = |it: &Value| {
+        let ready = condition(it, "Ready");
+        ready["status"] == "True" || ready["reason"] == "UntrustedOCM"
+    };
+    let settled = bed.plane.wait(&object, "settled", is_settled).await?;
+    assert_eq!(condition(&settled, "Ready")["reason"], "UntrustedOCM");
+    assert!(mutations(&proxy).is_empty() && bed.ocm.mutations().is_empty());
+
+    bed.set_secret(OCM_SECRET, &bed.ocm.secret()).await?;
+    bed.ready(&object).await?;
+    bed.set_secret(OCM_SECRET, &secret).await?;
+    bed.says(&object, "Ready", "UntrustedOCM").await?;
+    bed.delete(&object).await?;
+    assert_nothing_is_left(&bed).await
+}

@@ -10,7 +10,11 @@ use tokio::sync::OnceCell;
 use crate::manifests;
 
 /// For every manager.
-pub const FLAGS: &[&str] = &["--feature-gates=ROSA=true", "--wait-infra-period=400ms"];
+pub const FLAGS: &[&str] = &[
+    "--feature-gates=ROSA=true",
+    "--wait-infra-period=400ms",
+    "--trusted-ocm-hosts=127.0.0.1",
+];
 
 pub async fn fake_ocm() -> Result<&'static FakeOcm> {
     static OCM: OnceCell<FakeOcm> = OnceCell::const_new();

@@ -161,6 +161,10 @@ fn what_cannot_be_changed_in_the_cloud_cannot_be_changed_here() {
         ["ROSANetwork", made, {"cidrBlock": "10.1.0.0/16"}, "cidrBlock"],
         ["ROSAControlPlane", offered, {"channel": "stable-4.17"}, ""],
         ["ROSAControlPlane", offered, {"channel": "eus-4.18"}, "channel"],
+        ["ROSAControlPlane", null, {"domainPrefix": "a"}, ""],
+        ["ROSAControlPlane", {"id": "2a"}, {"domainPrefix": "a"}, "domainPrefix"],
+        ["ROSAControlPlane", {"id": "2a"}, {"billingAccount": "1"}, "billingAccount"],
+        ["ROSAControlPlane", {"id": "2a"}, {"provisionShardID": "a"}, "provisionShardID"],
         ["ROSARoleConfig", {"oidcID": "a"}, unmanaged, "oidcProviderType"],
     ]);
     for case in cases.as_array().unwrap() {

@@ -84,7 +84,11 @@ async fn run(folder: &Folder, steps: Steps) -> Result<()> {
     steps.step(&format!("Starting {MANAGER}"));
     let provider = plane.install(tools::manager(MANAGER)?).await?;
     let manager = provider.manager().webhooks();
-    let mut manager = manager.args([GATES, "--wait-infra-period=1s"]);
+    let mut manager = manager.args([
+        GATES,
+        "--wait-infra-period=1s",
+        "--trusted-ocm-hosts=127.0.0.1",
+    ]);
     for (name, value) in aws.env() {
         manager = manager.env(name, value);
     }

@@ -35,13 +35,6 @@ impl<'a> Blueprints<'a> {
         aws: &'a Aws,
         spec: &'a RosaRoleConfigSpec,
     ) -> Result<Self, Fault> {
-        // OCM says whom the roles trust and what they may do, so a tenant must not choose it.
-        let secret = spec.credentials_secret_ref.as_ref();
-        if secret.is_some_and(|it| !it.name.is_empty()) && !ocm.is_red_hats_or_local() {
-            let message = "IAM policies are taken only from Red Hat's own OCM; remove ocmApiUrl \
-                           from the Secret, or use the manager's rosa-creds-secret";
-            return Err(Fault::rejected("UntrustedOCM", message));
-        }
         let mut policies = ocm.sts_policies("AccountRole").await?;
         policies.extend(ocm.sts_policies("OperatorRole").await?);
         Ok(Self {

@@ -4,6 +4,7 @@ mod blueprint;
 mod catalog;
 mod oidc;
 mod roles;
+pub mod trust;
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
@@ -21,11 +22,13 @@ use crate::accounts::{self, Accounts, Credentials, Login, Organization, not_ocms
 use crate::{identity, marks};
 use blueprint::Blueprints;
 use catalog::ROLES;
+use trust::TrustedHosts;
 
 const FINALIZER: &str = "rosaroleconfigs.infrastructure.cluster.x-k8s.io";
 
 pub struct RoleConfigs {
     poll: Duration,
+    trusted: TrustedHosts,
     /// By token, the OIDC configurations whose ids the API server may not have yet. Nothing else
     /// could find them again.
     unstored: Mutex<HashMap<String, String>>,
@@ -89,9 +92,13 @@ struct Run<'a> {
 }
 
 impl RoleConfigs {
-    pub fn new(poll: Duration) -> Self {
+    pub fn new(poll: Duration, trusted: TrustedHosts) -> Self {
         let unstored = Mutex::default();
-        Self { poll, unstored }
+        Self {
+            poll,
+            trusted,
+            unstored,
+        }
     }
 
     fn run<'a>(
@@ -178,6 +185,10 @@ impl Infrastructure for RoleConfigs {
         (): &(),
     ) -> Result<Progress, Fault> {
         let run = self.run(accounts, saved)?;
+        // The manager's own credentials are the operator's choice already.
+        if saved.record.login.secret.is_some() {
+            self.trusted.require(run.ocm, run.ocm.host())?;
+        }
         let RosaRoleConfig { spec, status, .. } = config;
         let only_ours = |ownership: Ownership| ownership.require().map(|()| true);
         let roles = run.survey(only_ours).await.map_err(not_ocms)?;
