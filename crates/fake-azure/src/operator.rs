@@ -106,16 +106,14 @@ impl Operator {
     }
 
     async fn reconcile(&self, object: &Value) -> Result<()> {
-        // ASO would race with clusterctl here, which makes for no repeatable test.
-        if annotation(object, MOVING).is_some() {
-            return Ok(());
-        }
         let is_claimed = items(object, "/metadata/finalizers").contains(&FINALIZER.into());
         let is_deleting = !object["metadata"]["deletionTimestamp"].is_null();
         match (is_claimed, is_deleting) {
             (false, true) => Ok(()),
             (false, false) => self.claim(object).await,
             (true, true) => self.delete(object).await,
+            // ASO would race with clusterctl here, which makes for no repeatable test.
+            (true, false) if annotation(object, MOVING).is_some() => Ok(()),
             (true, false) => self.converge(object).await,
         }
     }
@@ -171,6 +169,10 @@ impl Operator {
         let deleted = id.map_or(Ok(()), |id| self.shared.arm.lock().delete(id));
         if let Err(refusal) = deleted {
             return self.report(object, None, Some(refusal)).await;
+        }
+        // clusterctl strips the finalizers itself.
+        if annotation(object, MOVING).is_some() {
+            return Ok(());
         }
         let finalizers = items(object, "/metadata/finalizers").iter();
         let others: Vec<_> = finalizers.filter(|it| *it != FINALIZER).collect();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use capstan_api::{Kind, ObjectMeta, Watched};
+use capstan_reconcile::annotations::{ORPHAN, PROTECT};
 use capstan_reconcile::{Fault, KindName, Reader, Untyped, Why};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::Value;
@@ -137,6 +138,17 @@ pub trait Metadata {
         Some(&controller.name)
     }
 
+    /// By its own annotation. A doubtful value protects, as in the driver.
+    fn is_protected(&self) -> bool {
+        let value = self.annotation(PROTECT);
+        value.is_some_and(|value| !value.trim().eq_ignore_ascii_case("false"))
+    }
+
+    fn is_orphaned(&self) -> bool {
+        let value = self.annotation(ORPHAN);
+        value.is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+    }
+
     fn asks_for_adoption(&self) -> bool {
         let value = self.annotation(ADOPT);
         value.is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
@@ -152,6 +164,19 @@ impl<T: Watched> Metadata for T {
 /// The ASO object under which this one lies in Azure.
 pub fn parent_name(json: &Value) -> Option<&str> {
     text(json, "/spec/owner/name")
+}
+
+/// Whether an object names the resource group as its owner, by name or by ARM id.
+pub fn lies_in(object: &Untyped, group: &Untyped) -> bool {
+    let Some(id) = text(&object.json, "/spec/owner/armId") else {
+        return parent_name(&object.json) == Some(group.name());
+    };
+    let id = id.trim_end_matches('/');
+    match text(&group.json, "/status/id") {
+        Some(known) => id.eq_ignore_ascii_case(known),
+        None => (id.rsplit('/').next())
+            .is_some_and(|it| it.eq_ignore_ascii_case(azure_name(&group.json))),
+    }
 }
 
 pub fn azure_name(json: &Value) -> &str {

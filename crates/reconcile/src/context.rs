@@ -113,6 +113,10 @@ impl Context {
         self.premise.lock().orphaned
     }
 
+    pub fn is_protected(&self) -> bool {
+        self.premise.lock().protected.is_some()
+    }
+
     pub fn waker(&self) -> Waker {
         Waker {
             shared: Arc::downgrade(&self.shared),

@@ -209,6 +209,11 @@ impl Reader {
         self.object.is_deleting() && self.context.is_orphaned()
     }
 
+    /// Whether the object is protected from destruction, by itself or through its owners.
+    pub fn is_protected(&self) -> bool {
+        self.context.is_protected()
+    }
+
     pub fn waker(&self) -> Waker {
         self.context.waker()
     }

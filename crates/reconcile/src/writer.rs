@@ -65,6 +65,12 @@ impl Writer {
         }
     }
 
+    /// Records a Warning Event on `object`, which is the one being reconciled.
+    pub async fn warn(&self, object: &ObjectMeta, why: &capstan_door::Why) {
+        let warning = kube_runtime::events::EventType::Warning;
+        crate::events::publish(&self.0, object, warning, why).await;
+    }
+
     pub fn waker(&self) -> Waker {
         self.0.waker()
     }

@@ -113,7 +113,9 @@ async fn an_object_that_is_not_ours_is_neither_taken_nor_deleted() -> Result<()>
     let other = bed.create(object(CLUSTER, "other", json!({}))).await?;
     let owned = json!({"metadata": {"ownerReferences": [owner_reference(&other)], "annotations": {ADOPT: "true"}}});
     bed.create(with(group("theirs"), owned)).await?;
-    bed.create(group("loose")).await?;
+    let loose = bed.create(group("loose")).await?;
+    bed.ready(GROUP, "loose").await?;
+    bed.plane.annotate(&loose, POLICY, Some("skip")).await?;
     let tagged = |name| with(group(name), json!({"spec": {"tags": {"by": "us"}}}));
     let cluster = bed
         .begin(&[group(NAME), tagged("theirs")], managed_cluster(NAME))

@@ -137,7 +137,7 @@ async fn own_group(reader: &Reader, managed: &Untyped) -> Result<Option<Arc<Unty
     let is_shared = aso::all(reader, &MANAGED_CLUSTER)
         .await?
         .iter()
-        .any(|other| other.name() != managed.name() && aso::parent_name(&other.json) == Some(name));
+        .any(|other| other.name() != managed.name() && aso::lies_in(other, &group));
     if is_shared
         || group.controller().is_some()
         || is_listed::<AzureASOManagedCluster>(reader, &*group, &RESOURCE_GROUP)?

@@ -15,7 +15,7 @@ use capstan_reconcile::{
 use k8s_openapi::api::core::v1::Secret;
 use serde::Serialize;
 
-use crate::aso::{self, MANAGED_CLUSTER};
+use crate::aso::{self, MANAGED_CLUSTER, Metadata};
 use crate::resources::{self, Leave, Owner, Resources, Wanted};
 use kubeconfig::Kubeconfig;
 
@@ -119,7 +119,34 @@ impl Controller for ControlPlanes {
         reader: &Reader,
         object: &Self::Object,
     ) -> Result<Progress, Fault> {
+        if !reader.is_orphaning() {
+            no_pool_is_protected(reader)?;
+        }
         resources::finalize(writer, reader, object, Leave::Nothing).await
+    }
+}
+
+/// Deleting the ManagedCluster deletes its pools.
+fn no_pool_is_protected(reader: &Reader) -> Result<(), Fault> {
+    let Some(cluster) = reader.cluster_name()? else {
+        return Ok(());
+    };
+    let ours = reader.in_cluster::<AzureASOManagedMachinePool>(&cluster)?;
+    let cores = reader.in_cluster::<MachinePool>(&cluster)?;
+    let ours = ours
+        .iter()
+        .filter(|it| it.is_protected())
+        .map(|it| it.name());
+    let cores = cores
+        .iter()
+        .filter(|it| it.is_protected())
+        .map(|it| it.name());
+    match ours.chain(cores).min() {
+        Some(pool) => Err(Fault::waiting(
+            "Protected",
+            format!("pool {pool} is protected, and would go with the cluster"),
+        )),
+        None => Ok(()),
     }
 }
 

@@ -3,15 +3,17 @@
 //! An ASO object is ours if our object is its controller. Nothing else is ever deleted.
 
 mod drift;
+mod group;
 mod kinds;
 mod owned;
+mod policy;
 mod step;
 mod wanted;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use capstan_api::{Kind, Watched};
+use capstan_api::{Kind, ObjectMeta, Watched};
 use capstan_azure_api::{
     AzureASOManagedControlPlane, ClusterStatus, Embedded, ResourceName, ResourceStatus,
     is_aso_group,
@@ -24,6 +26,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::aso::{self, Metadata};
+use group::{Shelter, shelter};
 use owned::Owned;
 pub use owned::{Leave, finalize, pause};
 use step::Step;
@@ -83,6 +86,8 @@ pub fn partner<'a>(
 /// What is wanted beside what exists. It serializes as the work that is left to do.
 #[derive(Serialize)]
 pub struct Resources {
+    #[serde(skip)]
+    owner: ObjectMeta,
     items: Vec<Item>,
     surplus: Vec<Owned>,
     #[serde(serialize_with = "messages")]
@@ -156,7 +161,17 @@ impl Resources {
         let (mut items, mut kinds) = (Vec::new(), Vec::new());
         for wanted in wanted {
             let item = match reader.untyped(&wanted.kind, &wanted.name).await {
-                Ok(live) => step::plan(owner, wanted, live),
+                Ok(live) => {
+                    let mut guarded = reader.is_protected() || owner.is_orphaned();
+                    if let Some(live) = live.as_ref().filter(|_| !guarded) {
+                        guarded = match shelter(reader, &wanted.kind, live).await {
+                            // Until it is known, the policy stays as it is.
+                            Err(Fault::Waiting(_)) => live.annotation(policy::SAVED).is_some(),
+                            shelter => shelter? != Shelter::Nobody,
+                        };
+                    }
+                    step::plan(owner, wanted, live, guarded)
+                }
                 Err(Fault::Waiting(why)) => Item {
                     obstacle: Some(kinds::with_cure(&wanted.kind, why)),
                     wanted,
@@ -189,6 +204,7 @@ impl Resources {
             }
         }
         Ok(Self {
+            owner: owner.meta().clone(),
             items,
             surplus,
             unreadable,
@@ -234,7 +250,7 @@ impl Resources {
         for owned in &self.surplus {
             statuses.push(entry(&owned.kind, owned.object.name(), false));
             if is_whole {
-                match owned.remove(writer).await {
+                match owned.remove(writer, &self.owner).await {
                     Ok(()) => unready.push(owned.lingering()),
                     Err(Fault::Halted) => return Err(Fault::Halted),
                     Err(fault) => drop(failure.get_or_insert(fault)),

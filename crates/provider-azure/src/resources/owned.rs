@@ -2,19 +2,15 @@
 
 use std::sync::Arc;
 
-use capstan_api::Watched;
-use capstan_azure_api::AzureASOManagedControlPlane;
-use capstan_contract::{Cluster, owner_name};
+use capstan_api::ObjectMeta;
 use capstan_reconcile::{Fault, KindName, Progress, Reader, Untyped, Why, Writer};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::drift::APPLIED;
-use super::{Owner, kinds};
+use super::group::{Shelter, shelter};
+use super::{Owner, kinds, policy};
 use crate::aso::{self, ADOPT, Metadata, RECONCILE_POLICY, SKIP};
-
-/// The policy that a pause replaced, or "" if there was none.
-const PRE_PAUSE_POLICY: &str = "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy";
 
 pub struct Owned {
     pub kind: KindName,
@@ -50,7 +46,11 @@ pub async fn of_kind<O: Owner>(
 
 /// Asks the API server about listed objects that the cache lacks: a create whose reply was lost
 /// may not have reached it yet.
-async fn all<O: Owner>(reader: &Reader, owner: &O) -> Result<Vec<Owned>, Fault> {
+async fn all<O: Owner>(
+    reader: &Reader,
+    owner: &O,
+    is_ours: fn(&O, &Untyped) -> bool,
+) -> Result<Vec<Owned>, Fault> {
     let mut all = Vec::new();
     for kind in kinds::to_search(owner) {
         let mut found = match of_kind(reader, owner, &kind).await {
@@ -65,7 +65,7 @@ async fn all<O: Owner>(reader: &Reader, owner: &O) -> Result<Vec<Owned>, Fault> 
             }
             let live = match reader.fetch_untyped(&kind, entry.name()).await {
                 Err(Fault::Waiting(why)) if why.reason == "VersionNotServed" => None,
-                live => live?.filter(|live| owner.controls(live)),
+                live => live?.filter(|live| is_ours(owner, live)),
             };
             found.extend(live.map(Owned::new).transpose()?);
         }
@@ -89,28 +89,33 @@ pub async fn pause<O: Owner>(
     reader: &Reader,
     owner: &O,
 ) -> Result<Progress, Fault> {
-    for Owned { kind, object, .. } in all(reader, owner).await? {
-        let policy = object.annotation(RECONCILE_POLICY);
+    let is_ours = |owner: &O, it: &Untyped| owner.controls(it) || has_lost(owner, it);
+    for owned in all(reader, owner, is_ours).await? {
         // Skipping an object that is being deleted would abandon its resource half-way.
-        if policy != Some(SKIP) && !object.is_deleting() {
-            let annotations =
-                json!({RECONCILE_POLICY: SKIP, PRE_PAUSE_POLICY: policy.unwrap_or("")});
-            let patch = json!({"metadata": {"annotations": annotations}});
-            writer.patch_untyped(&kind, &object.metadata, patch).await?;
+        if let Some(patch) = policy::paused(&owned.object).filter(|_| !owned.object.is_deleting()) {
+            owned.patch(writer, patch).await?;
         }
     }
     Ok(Progress::Done)
 }
 
-/// The patch that undoes a pause, if the object still shows one.
-pub fn resumption(object: &Untyped) -> Option<Value> {
-    let before = object.annotation(PRE_PAUSE_POLICY)?;
-    let mut annotations = json!({PRE_PAUSE_POLICY: null});
-    // Any other policy was set since, and stands.
-    if object.annotation(RECONCILE_POLICY) == Some(SKIP) {
-        annotations[RECONCILE_POLICY] = json!(Some(before).filter(|it| !it.is_empty()));
-    }
-    Some(json!({"metadata": {"annotations": annotations}}))
+/// Whether a listed object was the owner's until its owner reference was dropped, as some backup
+/// tools do and the Go provider's pause does. It may be taken back, but is not deleted before.
+pub fn has_lost(owner: &impl Owner, object: &Untyped) -> bool {
+    let text = |pointer| aso::text(&object.json, pointer).unwrap_or_default();
+    let Some(kind) = KindName::new(text("/apiVersion"), text("/kind")) else {
+        return false;
+    };
+    let was_ready = owner.common_status().resources.iter().any(|it| {
+        let named = &it.resource;
+        it.ready
+            && (&named.group, &named.kind) == (&kind.group, &kind.kind)
+            && named.name == object.name()
+    });
+    let was_paused = was_ready && object.annotation(RECONCILE_POLICY) == Some(SKIP);
+    object.controller().is_none()
+        && kinds::was_recorded(owner, &kind)
+        && (object.annotation(APPLIED).is_some() || was_paused)
 }
 
 pub async fn finalize<O: Owner>(
@@ -123,7 +128,7 @@ pub async fn finalize<O: Owner>(
     let mut finalizers = owner.meta().finalizers.iter().flatten();
     let orphaning = reader.is_orphaning() || finalizers.any(|it| it == "orphan");
     let mut awaited = None;
-    for mut owned in all(reader, owner).await? {
+    for mut owned in all(reader, owner, O::controls).await? {
         owned.spared = orphaning;
         if !orphaning {
             owned.spare_if_shared(reader).await?;
@@ -133,7 +138,7 @@ pub async fn finalize<O: Owner>(
             owned.resume(writer).await?;
             continue;
         }
-        owned.remove(writer).await?;
+        owned.remove(writer, owner.meta()).await?;
         if !is_left && !owned.spared {
             awaited.get_or_insert(owned.lingering());
         }
@@ -153,28 +158,23 @@ impl Owned {
 
     /// Deleting a resource group would take another cluster in it along.
     pub async fn spare_if_shared(&mut self, reader: &Reader) -> Result<(), Fault> {
-        if !aso::is_kind(&self.kind, &aso::RESOURCE_GROUP) || self.object.is_deleting() {
-            return Ok(());
-        }
-        let own_cluster = reader.cluster_name()?;
-        for inside in aso::all(reader, &aso::MANAGED_CLUSTER).await? {
-            if inside.is_deleting() || aso::parent_name(&inside.json) != Some(self.object.name()) {
-                continue;
-            }
-            self.spared |= match inside.controlled_by(&AzureASOManagedControlPlane::KIND) {
-                None => true,
-                Some(name) => (reader.surviving::<AzureASOManagedControlPlane>(name)?)
-                    .is_some_and(|plane| cluster_of(&plane) != own_cluster.as_deref()),
-            };
+        match shelter(reader, &self.kind, &self.object).await? {
+            Shelter::Nobody => {}
+            Shelter::Stranger => self.spared = true,
+            Shelter::Held(why) => return Err(Fault::Waiting(why)),
         }
         Ok(())
     }
 
-    pub async fn remove(&self, writer: &Writer) -> Result<(), Fault> {
-        if self.spared {
-            return self.detach(writer).await;
+    pub async fn remove(&self, writer: &Writer, owner: &ObjectMeta) -> Result<(), Fault> {
+        // Its policy is now all that decides its fate in Azure.
+        if self.object.is_deleting() {
+            return Ok(());
         }
-        // Under the policy of a pause, ASO would leave the resource behind in Azure.
+        if self.spared {
+            return self.detach(writer, owner).await;
+        }
+        // Under an override, ASO would leave the resource behind in Azure.
         self.resume(writer).await?;
         writer
             .delete_untyped(&self.kind, &self.object.metadata)
@@ -182,25 +182,27 @@ impl Owned {
     }
 
     async fn resume(&self, writer: &Writer) -> Result<(), Fault> {
-        match resumption(&self.object) {
+        match policy::running(&self.object, false).filter(|_| !self.object.is_deleting()) {
             Some(patch) => self.patch(writer, patch).await,
             None => Ok(()),
         }
     }
 
     /// Keeps garbage collection from it, and adoption from taking it back.
-    async fn detach(&self, writer: &Writer) -> Result<(), Fault> {
+    async fn detach(&self, writer: &Writer, owner: &ObjectMeta) -> Result<(), Fault> {
         let owners = self.object.owners().iter();
         let others: Vec<_> = owners.filter(|it| it.controller != Some(true)).collect();
-        let mut patch = resumption(&self.object).unwrap_or_default();
+        let mut patch = policy::running(&self.object, false).unwrap_or_default();
         patch["metadata"]["ownerReferences"] = json!(others);
         patch["metadata"]["annotations"][APPLIED] = Value::Null;
         patch["metadata"]["annotations"][ADOPT] = Value::Null;
         self.patch(writer, patch).await?;
-        tracing::info!(
-            "Let go of {}, which stays in Azure",
+        let message = format!(
+            "let go of {}, which stays in Azure",
             aso::describe(&self.object)
         );
+        tracing::warn!("Object has {message}");
+        writer.warn(owner, &Why::new("Orphaned", message)).await;
         Ok(())
     }
 
@@ -225,9 +227,4 @@ impl Owned {
             None => Why::new("ResourceDeleting", deleting),
         }
     }
-}
-
-fn cluster_of(plane: &AzureASOManagedControlPlane) -> Option<&str> {
-    let label = plane.label(capstan_contract::names::CLUSTER_NAME_LABEL);
-    owner_name(&plane.metadata, &Cluster::KIND).or(label)
 }

@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::drift::{self, APPLIED};
-use super::owned::resumption;
-use super::{Item, Owner, Wanted, kinds};
-use crate::aso::{self, ADOPT, Metadata, RECONCILE_POLICY, SKIP};
+use super::owned::has_lost;
+use super::{Item, Owner, Wanted, policy};
+use crate::aso::{self, ADOPT, Metadata, RECONCILE_POLICY};
 
 const PROFILES: &str = ".spec.agentPoolProfiles[";
 const UNKNOWN_FIELD: &str = ": field not declared in schema";
@@ -23,16 +23,32 @@ pub enum Step {
     Patch(Value),
 }
 
-pub fn plan<O: Owner>(owner: &O, wanted: Wanted, live: Option<Arc<Untyped>>) -> Item {
+/// A `guarded` resource must survive its object.
+pub fn plan<O: Owner>(
+    owner: &O,
+    mut wanted: Wanted,
+    live: Option<Arc<Untyped>>,
+    guarded: bool,
+) -> Item {
+    if let Some(Value::Object(stated)) = wanted
+        .json
+        .pointer_mut("/metadata/annotations")
+        .filter(|_| guarded)
+    {
+        stated
+            .retain(|name, it| name != RECONCILE_POLICY || it.as_str().is_some_and(policy::keeps));
+    }
     let clash = live.as_deref().and_then(|live| clash(owner, &wanted, live));
     let live = live.filter(|_| clash.is_none());
     let obstacle = clash.or(wanted.objection.clone());
     let step = match live.as_deref() {
         Some(live) if live.is_deleting() => Step::None,
         // A pause ends whatever is wrong with the list.
-        Some(live) if obstacle.is_some() => resumption(live).map_or(Step::None, Step::Patch),
+        Some(live) if obstacle.is_some() => {
+            policy::running(live, guarded).map_or(Step::None, Step::Patch)
+        }
         None if obstacle.is_some() => Step::None,
-        live => next(owner, &wanted, live),
+        live => next(owner, &wanted, live, guarded),
     };
     Item {
         wanted,
@@ -44,16 +60,13 @@ pub fn plan<O: Owner>(owner: &O, wanted: Wanted, live: Option<Arc<Untyped>>) -> 
 
 /// Why an object that has the wanted name is not for this owner.
 fn clash<O: Owner>(owner: &O, wanted: &Wanted, live: &Untyped) -> Option<Why> {
-    // The Go provider's pause drops the owner reference, and so do some backup tools.
-    let was_ours = kinds::was_recorded(owner, &wanted.kind)
-        && (live.annotation(APPLIED).is_some() || live.annotation(RECONCILE_POLICY) == Some(SKIP));
     let message = match live.controller() {
         Some(_) if owner.controls(live) => return None,
         Some(other) => format!(
             "{wanted} belongs to {} {}; use another name, or refer to it without listing it",
             other.kind, other.name
         ),
-        None if was_ours || live.asks_for_adoption() => return None,
+        None if has_lost(owner, live) || live.asks_for_adoption() => return None,
         None => format!(
             "{wanted} exists and was not made for this object; use another name, or annotate it \
              with {ADOPT}=true to have it managed and deleted with this object"
@@ -62,7 +75,7 @@ fn clash<O: Owner>(owner: &O, wanted: &Wanted, live: &Untyped) -> Option<Why> {
     Some(Why::new("NameClash", message))
 }
 
-fn next<O: Owner>(owner: &O, wanted: &Wanted, live: Option<&Untyped>) -> Step {
+fn next<O: Owner>(owner: &O, wanted: &Wanted, live: Option<&Untyped>, guarded: bool) -> Step {
     let controller = live.map(|live| live.controller().map(|it| Some(&it.uid)));
     let mark = match (live, controller) {
         // An apply would add a second controller beside the one from before a restore.
@@ -100,7 +113,7 @@ fn next<O: Owner>(owner: &O, wanted: &Wanted, live: Option<&Untyped>) -> Step {
         return Step::Patch(json!({"spec": lingering}));
     }
     // Last, so that ASO wakes to the spec as it is wanted now.
-    resumption(live).map_or(Step::None, Step::Patch)
+    policy::running(live, guarded).map_or(Step::None, Step::Patch)
 }
 
 /// Makes the write, and returns the object as an apply left it.

@@ -7,7 +7,7 @@ use capstan_azure_api::refusals;
 use capstan_reconcile::{Fault, KindName, Why};
 use serde_json::{Map, Value, json};
 
-use super::{Owned, Owner};
+use super::{Owned, Owner, drift, policy};
 use crate::aso::{self, Metadata};
 
 const OPERATOR_PREFIX: &str = "serviceoperator.azure.com/";
@@ -130,7 +130,7 @@ impl fmt::Display for Wanted {
     }
 }
 
-/// The entry without what the API server and ASO write themselves.
+/// The entry without what the API server, ASO and this provider write themselves.
 fn manifest(entry: &Value) -> Value {
     let mut json = entry.clone();
     remove_nulls(&mut json);
@@ -146,6 +146,7 @@ fn manifest(entry: &Value) -> Value {
         retain(metadata, "annotations", |name| {
             let note = name.strip_prefix(OPERATOR_PREFIX);
             !note.is_some_and(|note| OPERATOR_ANNOTATIONS.contains(&note))
+                && ![drift::APPLIED, policy::SAVED].contains(&name)
         });
     }
     json
@@ -220,7 +221,7 @@ mod tests {
             "metadata": {
                 "name": "a", "uid": "1", "resourceVersion": "2", "creationTimestamp": null,
                 "labels": {"serviceoperator.azure.com/owner-uid": "3", "team": "b"},
-                "annotations": {"serviceoperator.azure.com/resource-id": "/x", aso::CREDENTIAL_FROM: "c"},
+                "annotations": {"serviceoperator.azure.com/resource-id": "/x", drift::APPLIED: "1", policy::SAVED: "", aso::CREDENTIAL_FROM: "c"},
             },
             "spec": {"tags": null},
             "status": {},
