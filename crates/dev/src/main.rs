@@ -67,7 +67,7 @@ async fn run(Arguments { engine, task }: Arguments) -> Result<ExitCode> {
         Task::DemoStage { stage } => demo::run_stage(stage).await?,
         Task::Tools => {
             demo::install_plane(CoreVersion::V1_14, &CORE_COMPONENTS)?;
-            demo::install_plane(CoreVersion::V1_10, &["core"])?;
+            demo::install_plane(CoreVersion::V1_10, &CORE_COMPONENTS)?;
             capstan_testbed::moto::Moto::install()?;
             capstan_testbed::vcsim::Vcsim::program()?;
         }

@@ -84,12 +84,30 @@ impl Upgrader<'_> {
             return Ok(Stage::Finished);
         };
         refuse_downgrade(running, wanted)?;
+        // An upgrade that ended after `running` was read has left no policy behind.
+        if self.runs(wanted).await? {
+            return Ok(Stage::Underway);
+        }
         self.pass_gates(wanted).await?;
         let policy = self.ocm.schedule_upgrade(self.target, wanted.raw()).await?;
         meta::annotate(object, SCHEDULED, &policy.id);
         let message = format!("scheduled the upgrade to {}", wanted.raw());
         self.pass.event("UpgradeScheduled", message);
         self.follow(&policy)
+    }
+
+    async fn runs(&self, wanted: &Release) -> Result<bool, Fault> {
+        let version = match self.target {
+            Target::ControlPlane { cluster } => {
+                self.ocm.cluster(cluster).await?.map(|it| it.version)
+            }
+            Target::NodePool { cluster, pool } => self
+                .ocm
+                .node_pool(cluster, pool)
+                .await?
+                .map(|it| it.version),
+        };
+        Ok(version.is_some_and(|version| version.raw() == wanted.raw()))
     }
 
     fn follow(&self, policy: &Upgrade) -> Result<Stage, Fault> {

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use capstan_dev::demo::{
-    Images, Steps, Workload, docker_cluster, follow_machines, kubeadm_plane,
-};
+use capstan_dev::demo::{Images, Steps, Workload, docker_cluster, follow_machines, kubeadm_plane};
 use capstan_testbed::engine::{Engine, ROLE_LABEL};
 use capstan_testbed::images::Image;
 use capstan_testbed::plane::{Plane, Ref, condition, items, text};
