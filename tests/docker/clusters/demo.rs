@@ -124,8 +124,9 @@ async fn up_and_down(
         pod.is_some_and(|line| line.contains("-workers-")),
         "{first}"
     );
-    let nodes =
-        run(Command::new(cache.join("demo/docker/kubectl")).args(["get", "nodes", "-o", "name"]))?;
+    let nodes = run(engine
+        .command(cache.join("demo/docker/kubectl"))
+        .args(["get", "nodes", "-o", "name"]))?;
     ensure!(nodes.lines().count() == 2, "{nodes}");
 
     let built = inventory()?;
