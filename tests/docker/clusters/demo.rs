@@ -1,5 +1,6 @@
 //! `capstan-dev` as the Makefile runs it, with a cache of its own that shares the real one's tools.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -112,8 +113,12 @@ async fn up_and_down(
         let kinds = ["container", "image", "network", "volume"];
         kinds
             .iter()
-            .map(|kind| docker(&[kind, "ls", "--quiet"]))
-            .collect::<Result<Vec<_>>>()
+            .map(|kind| {
+                // Images of the same age are listed in any order.
+                let ids = docker(&[kind, "ls", "--quiet"])?;
+                Ok(ids.lines().map(str::to_owned).collect())
+            })
+            .collect::<Result<Vec<BTreeSet<_>>>>()
     };
     let before = inventory()?;
 
@@ -131,7 +136,8 @@ async fn up_and_down(
 
     let built = inventory()?;
     dev("demo")?;
-    ensure!(inventory()? == built, "the second run changed the engine");
+    let again = inventory()?;
+    ensure!(again == built, "{built:?} became {again:?}");
 
     let down = dev("demo-down")?;
     ensure!(!down.contains("removed directly"), "{down}");
