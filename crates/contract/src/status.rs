@@ -122,6 +122,36 @@ impl Contract {
         }
     }
 
+    /// Sets each in turn, so the last of a name stands. One that it overrules moves no time.
+    pub fn set_conditions(self, object: &mut Value, conditions: &[Condition], now: &str) {
+        let before = object["status"].clone();
+        for condition in conditions {
+            self.set_condition(object, condition, now);
+        }
+        for list in ["/conditions", "/deprecated/v1beta1/conditions"] {
+            let (Some(Value::Array(olds)), Some(Value::Array(news))) = (
+                before.pointer(list),
+                object.pointer_mut(&format!("/status{list}")),
+            ) else {
+                continue;
+            };
+            for new in news
+                .iter_mut()
+                .filter(|new| new["lastTransitionTime"] == now)
+            {
+                let same =
+                    |old: &&Value| old["type"] == new["type"] && old["status"] == new["status"];
+                if let Some(time) = olds
+                    .iter()
+                    .find(same)
+                    .and_then(|old| old.get("lastTransitionTime"))
+                {
+                    new["lastTransitionTime"] = time.clone();
+                }
+            }
+        }
+    }
+
     pub fn remove_condition(self, object: &mut Value, name: &str) {
         if let Some(Value::Array(conditions)) = object.pointer_mut("/status/conditions") {
             conditions.retain(|condition| condition["type"] != name);
@@ -212,6 +242,18 @@ mod tests {
         let ready = Condition::new("Ready", Truth::True, "Ready");
         Contract::V1beta2.set_condition(&mut object, &ready, "t4");
         assert_eq!(time(&object), "t4");
+    }
+
+    #[test]
+    fn an_overruled_condition_moves_no_time() {
+        for contract in [Contract::V1beta1, Contract::V1beta2] {
+            let both = [waiting("a"), Condition::new("Ready", Truth::True, "Ready")];
+            let mut object = json!({"metadata": {"generation": 3}});
+            contract.set_conditions(&mut object, &both, "t1");
+            let first = object.clone();
+            contract.set_conditions(&mut object, &both, "t2");
+            assert_eq!(object, first);
+        }
     }
 
     #[test]

@@ -214,10 +214,7 @@ impl Edits {
                 &json!({"metadata": {"annotations": {*name: value}}}),
             );
         }
-        let now = clock::rfc3339();
-        for condition in &self.conditions {
-            contract.set_condition(object, condition, &now);
-        }
+        contract.set_conditions(object, &self.conditions, &clock::rfc3339());
         for name in &self.removed_conditions {
             contract.remove_condition(object, name);
         }
