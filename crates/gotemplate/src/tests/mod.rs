@@ -127,7 +127,7 @@ fn naming_functions_cut_as_sprig_does() {
 fn size_depth_time_and_memory_are_bounded() {
     assert_fails(&"x".repeat((1 << 20) + 1), "larger than 1 MiB");
     assert_fails(&"{{if 1}}".repeat(100_000), "100 deep");
-    assert_fails(&format!("{{{{{}", "(".repeat(100_000)), "100 deep");
+    assert_fails(&format!("{{{{{}}}}}", "(".repeat(100_000)), "100 deep");
     assert_fails(
         r#"{{define "t"}}{{range 1}}{{template "t"}}{{end}}{{end}}{{template "t"}}"#,
         "100 deep",
