@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::progress::PATIENCE;
@@ -30,31 +30,11 @@ pub(super) async fn up() -> Result<()> {
     steps.step("Checking for Kubernetes and Cluster API in the cache");
     install_plane(CoreVersion::V1_14, &["core"])?;
 
-    let outcome = tokio::select! {
-        outcome = Box::pin(run(&folder, steps)) => outcome,
-        _ = tokio::signal::ctrl_c() => Err(anyhow!("interrupted")),
-    };
-    Plane::stop_detached(&folder.plane())?;
-    let logs = folder.plane();
-    let logs = logs.display();
-    outcome.with_context(|| format!("the demo stopped short. The logs are in {logs}"))?;
-    println!(
-        "\nNothing is left running. The logs are in {logs}, and \
-         `make demo-down PROVIDER=aks` removes them."
-    );
-    Ok(())
+    folder.run_once(FOLDER, Box::pin(run(&folder, steps))).await
 }
 
 pub(super) fn down() -> Result<()> {
-    let folder = Folder::of(FOLDER)?;
-    let _lock = folder.lock()?;
-    let existed = folder.0.exists();
-    folder.remove()?;
-    say(match existed {
-        true => "The demo is removed",
-        false => "There is no demo to remove",
-    });
-    Ok(())
+    Folder::of(FOLDER)?.remove_logs()
 }
 
 async fn run(folder: &Folder, steps: Steps) -> Result<()> {

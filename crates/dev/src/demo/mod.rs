@@ -128,6 +128,35 @@ impl Folder {
         Ok(path)
     }
 
+    /// Runs a demo that leaves nothing but its logs, however it ends.
+    async fn run_once(&self, provider: &str, demo: impl Future<Output = Result<()>>) -> Result<()> {
+        let outcome = tokio::select! {
+            outcome = demo => outcome,
+            _ = tokio::signal::ctrl_c() => Err(anyhow::anyhow!("interrupted")),
+        };
+        let logs = self.plane();
+        Plane::stop_detached(&logs)?;
+        let logs = logs.display();
+        outcome.with_context(|| format!("the demo stopped short. The logs are in {logs}"))?;
+        println!(
+            "\nNothing is left running. The logs are in {logs}, and \
+             `make demo-down PROVIDER={provider}` removes them."
+        );
+        Ok(())
+    }
+
+    /// Removes what [`Self::run_once`] left.
+    fn remove_logs(&self) -> Result<()> {
+        let _lock = self.lock()?;
+        let existed = self.0.exists();
+        self.remove()?;
+        tools::say(match existed {
+            true => "The demo is removed",
+            false => "There is no demo to remove",
+        });
+        Ok(())
+    }
+
     /// Stops the management plane and removes the folder.
     fn remove(&self) -> Result<()> {
         Plane::stop_detached(&self.plane())?;

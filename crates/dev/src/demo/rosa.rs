@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::progress::PATIENCE;
@@ -47,31 +47,11 @@ pub(super) async fn up() -> Result<()> {
     install_plane(CoreVersion::V1_14, &["core"])?;
     Moto::install()?;
 
-    let outcome = tokio::select! {
-        outcome = Box::pin(run(&folder, steps)) => outcome,
-        _ = tokio::signal::ctrl_c() => Err(anyhow!("interrupted")),
-    };
-    Plane::stop_detached(&folder.plane())?;
-    let logs = folder.plane();
-    let logs = logs.display();
-    outcome.with_context(|| format!("the demo stopped short. The logs are in {logs}"))?;
-    println!(
-        "\nNothing is left running. The logs are in {logs}, and \
-         `make demo-down PROVIDER=rosa` removes them."
-    );
-    Ok(())
+    folder.run_once(FOLDER, Box::pin(run(&folder, steps))).await
 }
 
 pub(super) fn down() -> Result<()> {
-    let folder = Folder::of(FOLDER)?;
-    let _lock = folder.lock()?;
-    let existed = folder.0.exists();
-    folder.remove()?;
-    say(match existed {
-        true => "The demo is removed",
-        false => "There is no demo to remove",
-    });
-    Ok(())
+    Folder::of(FOLDER)?.remove_logs()
 }
 
 async fn run(folder: &Folder, steps: Steps) -> Result<()> {
