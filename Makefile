@@ -6,6 +6,8 @@ CARGO_TARGET_DIR ?= $(CAPSTAN_CACHE)/target
 export CAPSTAN_CACHE CARGO_TARGET_DIR
 
 manager.aks := capz-manager
+manager.aws := capa-manager
+manager.azure := capz-manager
 manager.docker := capd-manager
 manager.rosa := capa-manager
 manager.vsphere := capv-manager

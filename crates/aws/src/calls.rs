@@ -23,6 +23,16 @@ const MOST_PAGES: usize = 1000;
 pub(crate) const CLOUDFORMATION: Service = Service::new("CloudFormation", "cloudformation");
 pub(crate) const EC2: Service = Service::new("EC2", "ec2");
 pub(crate) const IAM: Service = Service::new("IAM", "iam");
+pub(crate) const AUTOSCALING: Service = Service::new("Auto Scaling", "autoscaling");
+pub(crate) const EKS: Service = Service::new("EKS", "eks");
+pub(crate) const ELB: Service = Service::new("Elastic Load Balancing", "elasticloadbalancing");
+pub(crate) const ELBV2: Service = Service::new("Elastic Load Balancing v2", "elasticloadbalancing");
+pub(crate) const EVENTBRIDGE: Service = Service::new("EventBridge", "events");
+pub(crate) const TAGGING: Service = Service::new("Resource Groups Tagging API", "tag");
+pub(crate) const S3: Service = Service::new("S3", "s3");
+pub(crate) const SECRETS_MANAGER: Service = Service::new("Secrets Manager", "secretsmanager");
+pub(crate) const SQS: Service = Service::new("SQS", "sqs");
+pub(crate) const SSM: Service = Service::new("SSM", "ssm");
 pub(crate) const STS: Service = Service::new("STS", "sts");
 
 #[derive(Clone, Copy)]

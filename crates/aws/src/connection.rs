@@ -4,7 +4,10 @@ use aws_config::retry::RetryConfig;
 use aws_config::{AppName, BehaviorVersion, Region, SdkConfig};
 use capstan_door::{Door, Fault};
 
-use crate::calls::{CLOUDFORMATION, Call, Caller, EC2, IAM, STS};
+use crate::calls::{
+    AUTOSCALING, CLOUDFORMATION, Call, Caller, EC2, EKS, ELB, ELBV2, EVENTBRIDGE, IAM, S3,
+    SECRETS_MANAGER, SQS, SSM, STS, TAGGING,
+};
 use crate::keys::Keys;
 use crate::{Credentials, Reply, SharedFiles, Source, text};
 
@@ -37,7 +40,17 @@ pub(crate) struct Clients {
     pub cloudformation: aws_sdk_cloudformation::Client,
     pub ec2: aws_sdk_ec2::Client,
     pub iam: aws_sdk_iam::Client,
-    keys: Keys,
+    pub autoscaling: aws_sdk_autoscaling::Client,
+    pub eks: aws_sdk_eks::Client,
+    pub elb: aws_sdk_elasticloadbalancing::Client,
+    pub elbv2: aws_sdk_elasticloadbalancingv2::Client,
+    pub eventbridge: aws_sdk_eventbridge::Client,
+    pub tagging: aws_sdk_resourcegroupstagging::Client,
+    pub s3: aws_sdk_s3::Client,
+    pub secrets_manager: aws_sdk_secretsmanager::Client,
+    pub sqs: aws_sdk_sqs::Client,
+    pub ssm: aws_sdk_ssm::Client,
+    pub keys: Keys,
     account: String,
     caller_arn: String,
 }
@@ -66,6 +79,16 @@ impl Aws {
                 cloudformation: client!(aws_sdk_cloudformation, CLOUDFORMATION, &config, key()),
                 ec2: client!(aws_sdk_ec2, EC2, &config, key()),
                 iam: client!(aws_sdk_iam, IAM, &config, key()),
+                autoscaling: client!(aws_sdk_autoscaling, AUTOSCALING, &config, key()),
+                eks: client!(aws_sdk_eks, EKS, &config, key()),
+                elb: client!(aws_sdk_elasticloadbalancing, ELB, &config, key()),
+                elbv2: client!(aws_sdk_elasticloadbalancingv2, ELBV2, &config, key()),
+                eventbridge: client!(aws_sdk_eventbridge, EVENTBRIDGE, &config, key()),
+                tagging: client!(aws_sdk_resourcegroupstagging, TAGGING, &config, key()),
+                s3: client!(aws_sdk_s3, S3, &config, key()),
+                secrets_manager: client!(aws_sdk_secretsmanager, SECRETS_MANAGER, &config, key()),
+                sqs: client!(aws_sdk_sqs, SQS, &config, key()),
+                ssm: client!(aws_sdk_ssm, SSM, &config, key()),
                 keys,
                 account,
                 caller_arn: text(identity.arn()),

@@ -4,6 +4,13 @@
 //! compiles any of the SDK's generic code. Reading what does not exist gives `None`, deleting it
 //! succeeds, and every list is read to its end. The SDK never retries: the driver does.
 
+pub mod balancers;
+pub mod compute;
+pub mod eks;
+pub mod node_groups;
+pub mod scaling;
+pub mod vpc;
+
 mod calls;
 mod cloudformation;
 mod connection;

@@ -5,19 +5,40 @@ use capstan_api::{Admission, ObjectMeta, Registration};
 
 use crate::{
     API, AzureASOManagedCluster, AzureASOManagedControlPlane, AzureASOManagedMachinePool,
-    AzureASOManagedMachinePoolTemplate, Embedded, refusals,
+    AzureASOManagedMachinePoolTemplate, Embedded, Gates, refusals,
 };
 
 pub fn registrations() -> Vec<Registration> {
-    admission(true).registrations
+    admission(Gates::default()).registrations
 }
 
 /// `aso_api` is the ASOAPI feature gate, without which none of these objects can be created.
 pub fn hooks(aso_api: bool) -> Hooks {
-    admission(aso_api).hooks
+    hooks_with(Gates {
+        aso_api,
+        ..Gates::default()
+    })
 }
 
-fn admission(aso_api: bool) -> Admission {
+pub fn hooks_with(gates: Gates) -> Hooks {
+    admission(gates).hooks
+}
+
+fn admission(gates: Gates) -> Admission {
+    let areas = [
+        crate::identity::admit,
+        crate::cluster::admit,
+        crate::machine::admit,
+        crate::pool::admit,
+    ];
+    areas
+        .iter()
+        .fold(aso_managed(gates.aso_api), |so_far, admit| {
+            admit(so_far, gates)
+        })
+}
+
+fn aso_managed(aso_api: bool) -> Admission {
     let check = move |metadata: &ObjectMeta, resources: &[Embedded]| {
         let namespace = metadata.namespace.as_deref().unwrap_or_default();
         let mut refusals = refusals(resources, namespace);

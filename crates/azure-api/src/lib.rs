@@ -1,18 +1,27 @@
-//! The Azure provider's AzureASOManaged kinds, at v1beta1 and the identical v1alpha1.
+//! The Azure provider's kinds, at v1beta1. The AzureASOManaged ones have an identical v1alpha1.
+
+pub mod cluster;
+pub mod identity;
+pub mod machine;
+pub mod pool;
 
 mod admission;
 mod embedded;
+mod gates;
 mod managed;
 mod templates;
 
 use capstan_api::{Api, CustomResourceDefinition, Defined, Definition, Kind};
 
-pub use admission::{hooks, registrations};
+pub use admission::{hooks, hooks_with, registrations};
 pub use embedded::{Embedded, is_aso_api, is_aso_group, refusals};
+pub use gates::Gates;
 pub use managed::*;
 pub use templates::*;
 
 pub const GROUP: &str = "infrastructure.cluster.x-k8s.io";
+
+const VERSIONS: &[&str] = &["v1beta1"];
 
 pub static API: Api = Api {
     contracts: &[("v1beta1", "v1beta1")],
@@ -23,6 +32,13 @@ pub static API: Api = Api {
         AzureASOManagedControlPlaneTemplate::definition,
         AzureASOManagedMachinePool::definition,
         AzureASOManagedMachinePoolTemplate::definition,
+        identity::AzureClusterIdentity::definition,
+        cluster::AzureCluster::definition,
+        cluster::AzureClusterTemplate::definition,
+        machine::AzureMachine::definition,
+        machine::AzureMachineTemplate::definition,
+        pool::AzureMachinePool::definition,
+        pool::AzureMachinePoolMachine::definition,
     ],
 };
 

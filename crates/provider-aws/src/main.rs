@@ -1,25 +1,24 @@
 //! The Cluster API infrastructure provider for AWS.
 
-mod accounts;
+mod bootstrap;
 mod cluster;
-mod control_plane;
+mod eks;
 mod identity;
+mod machine;
 mod marks;
 mod meta;
-mod network;
+mod names;
 mod options;
 mod pool;
-mod role_config;
+mod rosa;
 mod steps;
-mod upgrade;
-mod wire;
+mod vpc;
 
 use capstan_aws::Endpoints;
 use capstan_manager::{Config, Manager};
 use capstan_reconcile::Controllers;
 
-use options::{AUTO_IDENTITY, ROSA, SERVICE_ENDPOINTS, TRUSTED_OCM_HOSTS, WAIT_INFRA_PERIOD};
-use role_config::trust::TrustedHosts;
+use options::{AUTO_IDENTITY, SERVICE_ENDPOINTS};
 
 fn main() -> std::process::ExitCode {
     Manager::new("capa", "aws", &capstan_aws_api::API)
@@ -27,9 +26,8 @@ fn main() -> std::process::ExitCode {
         .service_account("capa-controller-manager")
         .flags(options::FLAGS)
         .feature_gates(options::GATES)
-        .unsupported_kinds(options::UNBUILT_KINDS, options::UNBUILT_CURE)
-        .webhooks(capstan_aws_api::registrations(), |_| {
-            capstan_aws_api::hooks()
+        .webhooks(capstan_aws_api::registrations(), |config| {
+            capstan_aws_api::hooks_with(options::admission_gates(config))
         })
         .controllers(controllers)
         .permits(
@@ -46,19 +44,18 @@ fn controllers(config: &Config) -> Result<Controllers, String> {
     endpoints
         .map_err(|error| format!("--service-endpoints: {error}"))?
         .install();
-    let trusted = TrustedHosts::parse(&config.list(TRUSTED_OCM_HOSTS))
-        .map_err(|error| format!("--trusted-ocm-hosts: {error}"))?;
     let identities = Controllers::default()
         .plain(identity::RoleIdentities)
         .plain(identity::StaticIdentities);
-    if !config.enabled(ROSA) {
-        return Ok(identities);
-    }
-    let poll = config.duration(WAIT_INFRA_PERIOD);
-    Ok(identities
-        .infrastructure(control_plane::ControlPlanes { poll })
-        .infrastructure(pool::Pools { poll })
-        .plain(cluster::Clusters { poll })
-        .infrastructure(network::Networks { poll })
-        .infrastructure(role_config::RoleConfigs::new(poll, trusted)))
+    let areas = [
+        cluster::register,
+        machine::register,
+        pool::register,
+        eks::register,
+        bootstrap::register,
+    ];
+    let controllers = areas
+        .iter()
+        .fold(identities, |so_far, register| register(config, so_far));
+    rosa::register(config, controllers)
 }

@@ -1,11 +1,7 @@
-//! The Go provider's flags, gates and kinds. Those for EC2 and EKS clusters are accepted, so that
-//! its manifests start this manager, and are reported as having no effect.
+//! The Go provider's flags and gates.
 
-use capstan_api::Kind;
-use capstan_aws_api::{CONTROL_PLANE_GROUP, GROUP};
-use capstan_manager::{FeatureGate, Flag};
-
-const UNBUILT: &str = "this manager runs only ROSA clusters, not EC2 or EKS ones";
+use capstan_aws_api::Gates;
+use capstan_manager::{Config, FeatureGate, Flag};
 
 pub const SERVICE_ENDPOINTS: Flag = Flag::text(
     "service-endpoints",
@@ -25,49 +21,49 @@ pub const FLAGS: &[Flag] = &[
     SERVICE_ENDPOINTS,
     TRUSTED_OCM_HOSTS,
     WAIT_INFRA_PERIOD,
-    Flag::number("awscluster-concurrency", 5, "").unused(UNBUILT),
-    Flag::number("awsmachine-concurrency", 10, "").unused(UNBUILT),
-    Flag::number("instance-state-concurrency", 5, "").unused(UNBUILT),
+    Flag::number("awscluster-concurrency", 5, "").unused("unbuilt"),
+    Flag::number("awsmachine-concurrency", 10, "").unused("unbuilt"),
+    Flag::number("instance-state-concurrency", 5, "").unused("unbuilt"),
     Flag::duration("max-wait-managed-resources", "30m", "").unused("no step waits for the cloud"),
-    Flag::list("disable-controllers", "").unused(UNBUILT),
+    Flag::list("disable-controllers", "").unused("unbuilt"),
 ];
 
+pub const ALTERNATIVE_GC: FeatureGate = FeatureGate::off("AlternativeGCStrategy");
 pub const AUTO_IDENTITY: FeatureGate = FeatureGate::on("AutoControllerIdentityCreator");
+pub const EKS: FeatureGate = FeatureGate::on("EKS");
+pub const EKS_ADD_ROLES: FeatureGate = FeatureGate::off("EKSAllowAddRoles");
+pub const EKS_FARGATE: FeatureGate = FeatureGate::off("EKSFargate");
+pub const EKS_IAM: FeatureGate = FeatureGate::off("EKSEnableIAM");
+pub const EVENT_BRIDGE: FeatureGate = FeatureGate::off("EventBridgeInstanceState");
+pub const EXTERNAL_GC: FeatureGate = FeatureGate::on("ExternalResourceGC");
+pub const IGNITION: FeatureGate = FeatureGate::off("BootstrapFormatIgnition");
+pub const MACHINE_POOL: FeatureGate = FeatureGate::on("MachinePool");
+pub const POOL_MACHINES: FeatureGate = FeatureGate::off("MachinePoolMachines");
 pub const ROSA: FeatureGate = FeatureGate::off("ROSA");
+pub const TAG_UNMANAGED: FeatureGate = FeatureGate::on("TagUnmanagedNetworkResources");
 pub const GATES: &[FeatureGate] = &[
+    ALTERNATIVE_GC,
     AUTO_IDENTITY,
+    EKS,
+    EKS_ADD_ROLES,
+    EKS_FARGATE,
+    EKS_IAM,
+    EVENT_BRIDGE,
+    EXTERNAL_GC,
+    IGNITION,
+    MACHINE_POOL,
+    POOL_MACHINES,
     ROSA,
-    FeatureGate::off("AlternativeGCStrategy").unused(UNBUILT),
-    FeatureGate::off("BootstrapFormatIgnition").unused(UNBUILT),
-    FeatureGate::on("EKS").unused(UNBUILT),
-    FeatureGate::off("EKSAllowAddRoles").unused(UNBUILT),
-    FeatureGate::off("EKSEnableIAM").unused(UNBUILT),
-    FeatureGate::off("EKSFargate").unused(UNBUILT),
-    FeatureGate::off("EventBridgeInstanceState").unused(UNBUILT),
-    FeatureGate::on("ExternalResourceGC").unused(UNBUILT),
-    FeatureGate::on("MachinePool").unused("ROSA's pools need only the gate ROSA"),
-    FeatureGate::off("MachinePoolMachines").unused(UNBUILT),
-    FeatureGate::on("TagUnmanagedNetworkResources").unused(UNBUILT),
+    TAG_UNMANAGED,
 ];
 
-pub const UNBUILT_CURE: &str = "keep the Go provider for EC2 and EKS clusters";
-pub const UNBUILT_KINDS: &[Kind] = &[
-    kind(GROUP, "AWSCluster", "awsclusters"),
-    kind(GROUP, "AWSFargateProfile", "awsfargateprofiles"),
-    kind(GROUP, "AWSMachine", "awsmachines"),
-    kind(GROUP, "AWSMachinePool", "awsmachinepools"),
-    kind(GROUP, "AWSManagedCluster", "awsmanagedclusters"),
-    kind(GROUP, "AWSManagedMachinePool", "awsmanagedmachinepools"),
-    kind(
-        CONTROL_PLANE_GROUP,
-        "AWSManagedControlPlane",
-        "awsmanagedcontrolplanes",
-    ),
-    kind(BOOTSTRAP_GROUP, "EKSConfig", "eksconfigs"),
-    kind(BOOTSTRAP_GROUP, "NodeadmConfig", "nodeadmconfigs"),
-];
-const BOOTSTRAP_GROUP: &str = "bootstrap.cluster.x-k8s.io";
-
-const fn kind(group: &'static str, kind: &'static str, plural: &'static str) -> Kind {
-    Kind::namespaced(group, kind, plural, &["v1beta2"])
+pub fn admission_gates(config: &Config) -> Gates {
+    let mut gates = Gates::default();
+    gates.eks = config.enabled(EKS);
+    gates.eks_add_roles = config.enabled(EKS_ADD_ROLES);
+    gates.eks_fargate = config.enabled(EKS_FARGATE);
+    gates.eks_iam = config.enabled(EKS_IAM);
+    gates.ignition = config.enabled(IGNITION);
+    gates.machine_pool = config.enabled(MACHINE_POOL);
+    gates
 }

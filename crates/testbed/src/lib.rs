@@ -2,6 +2,7 @@
 
 pub mod conformance;
 pub mod engine;
+pub mod fields;
 pub mod images;
 pub mod moto;
 pub mod pki;

@@ -4,18 +4,18 @@ mod account;
 mod control_plane;
 mod identity;
 mod pool;
-mod rules;
+pub(crate) mod rules;
 
 use capstan_api::admission::Hooks;
 use capstan_api::{Admission, Registration, Watched};
 
 use crate::{
-    API, AwsClusterControllerIdentity, AwsClusterRoleIdentity, AwsClusterStaticIdentity,
+    API, AwsClusterControllerIdentity, AwsClusterRoleIdentity, AwsClusterStaticIdentity, Gates,
     RosaControlPlane, RosaMachinePool, RosaNetwork, RosaRoleConfig,
 };
 
 pub fn registrations() -> Vec<Registration> {
-    let mut registrations = admission().registrations;
+    let mut registrations = admission(Gates::default()).registrations;
     // The Go provider names this kind's hooks by its plural.
     let kind = RosaControlPlane::KIND;
     for it in registrations.iter_mut().filter(|it| it.kind == kind) {
@@ -25,10 +25,27 @@ pub fn registrations() -> Vec<Registration> {
 }
 
 pub fn hooks() -> Hooks {
-    admission().hooks
+    hooks_with(Gates::default())
 }
 
-fn admission() -> Admission {
+pub fn hooks_with(gates: Gates) -> Hooks {
+    admission(gates).hooks
+}
+
+fn admission(gates: Gates) -> Admission {
+    let areas = [
+        crate::cluster::admit,
+        crate::machine::admit,
+        crate::pool::admit,
+        crate::eks::admit,
+        crate::bootstrap::admit,
+    ];
+    areas
+        .iter()
+        .fold(identities_and_rosa(), |so_far, admit| admit(so_far, gates))
+}
+
+fn identities_and_rosa() -> Admission {
     Admission::new(&API)
         .defaults::<AwsClusterControllerIdentity>(identity::defaults)
         .defaults::<AwsClusterRoleIdentity>(identity::defaults)

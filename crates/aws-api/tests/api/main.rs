@@ -1,4 +1,9 @@
 #![cfg(test)]
 
 mod admission;
+mod bootstrap;
+mod cluster;
+mod eks;
+mod machine;
+mod pool;
 mod schemas;

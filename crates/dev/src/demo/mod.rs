@@ -4,6 +4,8 @@
 //! before making it, so that either command can pick up after an interruption.
 
 mod aks;
+mod aws;
+mod azure;
 mod docker;
 mod manifests;
 mod progress;
@@ -34,6 +36,8 @@ const NAMESPACE: &str = "default";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Provider {
     Aks,
+    Aws,
+    Azure,
     Docker,
     Rosa,
     Vsphere,
@@ -44,6 +48,8 @@ impl Provider {
     pub async fn up(self, engine: Choice) -> Result<()> {
         match self {
             Self::Aks => aks::up().await,
+            Self::Aws => aws::up().await,
+            Self::Azure => azure::up().await,
             Self::Docker => docker::up(engine).await,
             Self::Rosa => rosa::up().await,
             Self::Vsphere => vsphere::up().await,
@@ -54,6 +60,8 @@ impl Provider {
     pub async fn down(self) -> Result<()> {
         match self {
             Self::Aks => aks::down(),
+            Self::Aws => aws::down(),
+            Self::Azure => azure::down(),
             Self::Docker => docker::down().await,
             Self::Rosa => rosa::down(),
             Self::Vsphere => vsphere::down().await,

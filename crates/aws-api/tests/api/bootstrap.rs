@@ -1,0 +1,1 @@
+//! Admission of Bootstrap configurations of EKS nodes.

@@ -1,0 +1,1 @@
+//! Admission of AWSCluster, and the network that EKS shares with it.

@@ -1,0 +1,1 @@
+//! Admission of Machine pools and Fargate profiles.

@@ -1,0 +1,1 @@
+//! A stateful layer in front of moto, for what it lacks.

@@ -1,0 +1,1 @@
+//! A cluster's network and security groups.

@@ -1,0 +1,1 @@
+//! The every-field test.

@@ -1,0 +1,1 @@
+//! Black-box tests of capa-manager on EC2 and EKS.

@@ -1,0 +1,1 @@
+//! Black-box tests of capz-manager on self-managed clusters.
