@@ -39,7 +39,7 @@ pub(crate) const STS: Service = Service::new("STS", "sts");
 pub(crate) struct Service {
     /// As in metrics.
     pub id: &'static str,
-    /// As in IAM actions and `--service-endpoints`.
+    /// As in IAM actions.
     pub prefix: &'static str,
 }
 
@@ -54,6 +54,17 @@ impl Service {
         Self { id, prefix }
     }
 
+    /// What `--service-endpoints` may call it, in lower case and the most exact first.
+    pub fn endpoint_names(self) -> [String; 3] {
+        let id = self.id.to_lowercase();
+        let family = id.trim_end_matches(" v2").to_owned();
+        let short = match self.prefix {
+            "tag" => "tagging",
+            prefix => prefix,
+        };
+        [id, family, short.into()]
+    }
+
     pub fn operation(self, name: &'static str) -> Operation {
         Operation {
             service: self,
@@ -64,7 +75,13 @@ impl Service {
 
 impl fmt::Display for Operation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.service.prefix, self.name)
+        // A few of S3's calls are granted under another name.
+        let action = match self.name {
+            "ListObjectsV2" => "ListBucket",
+            "PutBucketLifecycleConfiguration" => "PutLifecycleConfiguration",
+            name => name,
+        };
+        write!(f, "{}:{action}", self.service.prefix)
     }
 }
 
@@ -72,6 +89,7 @@ impl fmt::Display for Operation {
 pub(crate) struct Call<'a, T> {
     operation: Operation,
     send: BoxFuture<'a, Result<T, Failure>>,
+    tolerated: &'static [&'static str],
 }
 
 impl<'a, T> Call<'a, T> {
@@ -83,7 +101,14 @@ impl<'a, T> Call<'a, T> {
         Self {
             operation: service.operation(name),
             send: send.map_err(Into::into).boxed(),
+            tolerated: &[],
         }
+    }
+
+    /// These error codes mean "absent" to `find` and `list`, and success to `update` and `delete`.
+    pub fn tolerating(mut self, codes: &'static [&'static str]) -> Self {
+        self.tolerated = codes;
+        self
     }
 }
 
@@ -108,10 +133,18 @@ impl Caller {
     }
 
     async fn send_if_present<T>(&self, call: Call<'_, T>) -> Result<Option<T>, Fault> {
-        let operation = call.operation;
+        self.send_unless(call, Failure::is_absent).await
+    }
+
+    async fn send_unless<T>(
+        &self,
+        call: Call<'_, T>,
+        is_harmless: fn(&Failure) -> bool,
+    ) -> Result<Option<T>, Fault> {
+        let (operation, tolerated) = (call.operation, call.tolerated);
         match self.measure(call).await {
             Ok(reply) => Ok(Some(reply)),
-            Err(failure) if failure.is_absent() => Ok(None),
+            Err(failure) if is_harmless(&failure) || tolerated.contains(&&*failure.code) => Ok(None),
             Err(failure) => Err(failure.into_fault(operation, &self.identity)),
         }
     }
@@ -162,15 +195,24 @@ impl Aws {
     }
 
     pub(crate) async fn create<T>(&self, target: String, call: Call<'_, T>) -> Result<T, Fault> {
-        let caller = self.ready().await?;
         let change = Change::create(call.operation.name, target);
-        caller.door.change(change, caller.send(call)).await
+        self.change(change, call).await
     }
 
     pub(crate) async fn update<T>(&self, target: String, call: Call<'_, T>) -> Result<(), Fault> {
-        let caller = self.ready().await?;
         let change = Change::update(call.operation.name, target);
-        let send = caller.send(call).map_ok(drop);
+        self.adjust(change, call).await
+    }
+
+    /// A mutation whose reply is needed, and at which `plan` therefore stops.
+    pub(crate) async fn change<T>(&self, change: Change, call: Call<'_, T>) -> Result<T, Fault> {
+        let caller = self.ready().await?;
+        caller.door.change(change, caller.send(call)).await
+    }
+
+    pub(crate) async fn adjust<T>(&self, change: Change, call: Call<'_, T>) -> Result<(), Fault> {
+        let caller = self.ready().await?;
+        let send = caller.send_unless(call, |_| false).map_ok(drop);
         caller.door.adjust(change, send).await
     }
 

@@ -9,7 +9,7 @@ use crate::calls::{
     SECRETS_MANAGER, SQS, SSM, STS, TAGGING,
 };
 use crate::keys::Keys;
-use crate::{Credentials, Reply, SharedFiles, Source, text};
+use crate::{Credentials, Endpoints, Reply, SharedFiles, Source, text};
 
 /// A client of one of the SDK's crates, which share no trait.
 macro_rules! client {
@@ -20,7 +20,7 @@ macro_rules! client {
             .identity_cache($sdk::config::IdentityCache::no_cache())
             .interceptor($crate::calls::LimitReplies);
         let region = config.region().map_or("", AsRef::as_ref);
-        if let Some(endpoint) = $crate::Endpoints::installed($service.prefix, region) {
+        if let Some(endpoint) = $crate::Endpoints::installed($service, region) {
             let region = aws_config::Region::new(endpoint.signing_region.clone());
             builder = builder.endpoint_url(&endpoint.url).region(region);
         }
@@ -85,7 +85,7 @@ impl Aws {
                 elbv2: client!(aws_sdk_elasticloadbalancingv2, ELBV2, &config, key()),
                 eventbridge: client!(aws_sdk_eventbridge, EVENTBRIDGE, &config, key()),
                 tagging: client!(aws_sdk_resourcegroupstagging, TAGGING, &config, key()),
-                s3: client!(aws_sdk_s3, S3, &config, key()),
+                s3: by_path_if_moved(client!(aws_sdk_s3, S3, &config, key()), &config),
                 secrets_manager: client!(aws_sdk_secretsmanager, SECRETS_MANAGER, &config, key()),
                 sqs: client!(aws_sdk_sqs, SQS, &config, key()),
                 ssm: client!(aws_sdk_ssm, SSM, &config, key()),
@@ -147,6 +147,16 @@ impl Aws {
         Box::pin(self.clients.keys.renew_if_due()).await?;
         Ok(&self.caller)
     }
+}
+
+/// An address that replaces S3's own seldom has a host name for each bucket.
+fn by_path_if_moved(client: aws_sdk_s3::Client, config: &SdkConfig) -> aws_sdk_s3::Client {
+    let region = config.region().map_or("", AsRef::as_ref);
+    let is_moved = Endpoints::installed(S3, region).is_some()
+        || config.endpoint_url().is_some()
+        || std::env::var_os("AWS_ENDPOINT_URL_S3").is_some();
+    let builder = client.config().to_builder().force_path_style(is_moved);
+    aws_sdk_s3::Client::from_conf(builder.build())
 }
 
 /// The defaults honour `AWS_ENDPOINT_URL`, `HTTPS_PROXY`, `NO_PROXY` and `SSL_CERT_FILE`.

@@ -1,9 +1,9 @@
-use aws_sdk_ec2::types::Filter;
+use aws_sdk_ec2::types::{Filter, ResourceType, Tag, TagSpecification};
 
 use crate::calls::{Call, EC2};
 use crate::{Aws, Reply, Tags, text};
 
-const PAGE_SIZE: i32 = 1000;
+pub(crate) const PAGE_SIZE: i32 = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -102,7 +102,7 @@ impl Aws {
 }
 
 /// Values stay text: in a filter, `*` and `?` would be wildcards.
-fn filter(name: &str, values: &[&str]) -> Filter {
+pub(crate) fn filter(name: &str, values: &[&str]) -> Filter {
     let escape = |value: &&str| {
         let value = value.replace('\\', r"\\");
         value.replace('*', r"\*").replace('?', r"\?")
@@ -112,6 +112,22 @@ fn filter(name: &str, values: &[&str]) -> Filter {
         .name(name)
         .set_values(Some(values))
         .build()
+}
+
+pub(crate) fn plain_tags(tags: &[Tag]) -> Tags {
+    let pairs = tags.iter().map(|tag| (text(tag.key()), text(tag.value())));
+    pairs.collect()
+}
+
+pub(crate) fn wire_tags(tags: &Tags) -> Vec<Tag> {
+    let tag = |(key, value)| Tag::builder().key(key).value(value).build();
+    tags.iter().map(tag).collect()
+}
+
+/// Tags for the call that creates a resource.
+pub(crate) fn tag_specification(resource: ResourceType, tags: &Tags) -> TagSpecification {
+    let specification = TagSpecification::builder().resource_type(resource);
+    specification.set_tags(Some(wire_tags(tags))).build()
 }
 
 #[cfg(test)]

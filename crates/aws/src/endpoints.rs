@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 
 use url::Url;
 
+use crate::calls::Service;
+
 static INSTALLED: OnceLock<Endpoints> = OnceLock::new();
 
 /// Addresses that replace AWS's own, and take precedence over `AWS_ENDPOINT_URL`.
@@ -52,8 +54,13 @@ impl Endpoints {
         INSTALLED.get_or_init(|| self);
     }
 
-    pub(crate) fn installed(service: &str, region: &str) -> Option<&'static Endpoint> {
-        INSTALLED.get()?.find(service, region)
+    pub(crate) fn installed(service: Service, region: &str) -> Option<&'static Endpoint> {
+        INSTALLED.get()?.of(service, region)
+    }
+
+    fn of(&self, service: Service, region: &str) -> Option<&Endpoint> {
+        let names = service.endpoint_names();
+        names.iter().find_map(|name| self.find(name, region))
     }
 
     /// The Go provider sends every region's calls to the last address given. One that was given
@@ -78,6 +85,22 @@ mod tests {
         assert_eq!(url("ec2", "c-1"), Some("https://b"));
         assert_eq!(url("sts", "b-1"), Some("http://s"));
         assert_eq!(url("iam", "a-1"), None);
+    }
+
+    #[test]
+    fn a_service_goes_by_either_of_the_go_providers_names() {
+        use crate::calls::{ELB, ELBV2, EVENTBRIDGE, TAGGING};
+        let url = |text, service| {
+            let endpoints = Endpoints::parse(text).unwrap();
+            endpoints.of(service, "a-1").map(|it| it.url.clone())
+        };
+        let old = "a-1:elasticloadbalancing=http://l,tagging=http://t,events=http://e";
+        let new = "a-1:Elastic Load Balancing v2=http://v,EventBridge=http://e";
+        assert_eq!(url(old, ELBV2).unwrap(), "http://l");
+        assert_eq!(url(old, TAGGING).unwrap(), "http://t");
+        assert_eq!(url(old, EVENTBRIDGE), url(new, EVENTBRIDGE));
+        assert_eq!(url(new, ELBV2).unwrap(), "http://v");
+        assert_eq!(url(new, ELB), None);
     }
 
     #[test]

@@ -18,6 +18,8 @@ const THROTTLED: &[&str] = &[
     "EC2ThrottledException",
     "RequestLimitExceeded",
     "RequestThrottled",
+    "RequestThrottledException",
+    "ThrottledException",
     "SlowDown",
     "Throttling",
     "ThrottlingException",
@@ -39,14 +41,38 @@ const FORBIDDEN: &[&str] = &[
     "AccessDeniedException",
     "UnauthorizedOperation",
 ];
-/// Reads lag behind writes, so what "already exists" is for the next read to judge.
+/// Parts of codes. Reads lag behind writes, so what "already exists" is for the next read to judge.
 const PASSING: &[&str] = &[
-    "AlreadyExistsException",
+    "AlreadyAssociated",
+    "AlreadyExists",
     "ConcurrentModification",
-    "EntityAlreadyExists",
+    "ConcurrentTagAccess",
+    "DependencyViolation",
+    "Duplicate",
     "EntityTemporarilyUnmodifiable",
+    "IncorrectInstanceState",
+    "IncorrectState",
+    "InProgress",
+    "InUse",
+    "OperationAborted",
+    "PriorRequestNotComplete",
+    "QueueDeletedRecently",
     "RequestTimeout",
+    "ResourceContention",
+    "ResourcePropagationDelay",
+    "TooManyUpdates",
 ];
+/// Parts of codes.
+const ABSENT: &[&str] = &["DoesNotExist", "NonExistentQueue", "NoSuch", "NotFound"];
+/// Parts of codes. Only users make these, so a missing one is not about to show up.
+const USERS_OWN: &[&str] = &[
+    "CapacityReservationId",
+    "CertificateNotFound",
+    "InvalidKeyPair",
+    "PublicIpv4Pool",
+];
+/// Parts of codes.
+const OVER_QUOTA: &[&str] = &["CountExceeded", "LimitExceeded", "QuotaExceeded", "TooMany"];
 
 /// What went wrong with one request.
 #[derive(Debug, Default)]
@@ -65,7 +91,7 @@ impl<E: ProvideErrorMetadata + Error + 'static> From<SdkError<E, HttpResponse>> 
         let header = |name| reply.and_then(|reply| reply.headers().get(name));
         let request = header("x-amzn-requestid").or(error.meta().extra("aws_request_id"));
         let detail = match error.code() {
-            Some(code) => format!("{code}, request {}", request.unwrap_or("unknown")),
+            Some(code) => format!("{code}{AFTER_CODE}{}", request.unwrap_or("unknown")),
             None => causes(&error),
         };
         Self {
@@ -82,9 +108,26 @@ impl<E: ProvideErrorMetadata + Error + 'static> From<SdkError<E, HttpResponse>> 
 
 impl Failure {
     pub fn is_absent(&self) -> bool {
-        // CloudFormation has no code for a missing stack.
-        let no_stack = self.code == "ValidationError" && self.message.ends_with("does not exist");
-        no_stack || self.code == "NoSuchEntity" || self.code.ends_with(".NotFound")
+        // CloudFormation and Auto Scaling have no code for what is missing.
+        let says_so = self.message.ends_with("does not exist")
+            || self.message.contains("name not found")
+            || self.message.starts_with("No Lifecycle Hook found");
+        self.is_among(ABSENT) || (self.code == "ValidationError" && says_so)
+    }
+
+    fn is_among(&self, parts: &[&str]) -> bool {
+        parts.iter().any(|part| self.code.contains(part))
+    }
+
+    /// EC2 sends most of these with status 500.
+    fn lacks_capacity(&self) -> bool {
+        let code = self.code.as_str();
+        (code.starts_with("Insufficient") && code.contains("Capacity"))
+            || self.is_among(&[
+                "ReservationCapacityExceeded",
+                "SpotMaxPriceTooLow",
+                "UnfulfillableCapacity",
+            ])
     }
 
     /// `identity` says whose credentials were used.
@@ -92,6 +135,13 @@ impl Failure {
         let (code, message) = (self.code.as_str(), stable(&self.message));
         let fault = if self.status == 429 || THROTTLED.contains(&code) {
             Fault::Throttled(self.retry_after.unwrap_or(THROTTLE_PAUSE))
+        } else if code.starts_with("InvalidAMI") || message.starts_with("Not authorized for images") {
+            let message = format!("AWS refused the AMI in {operation} ({code}): {message}");
+            Fault::rejected("InvalidImage", message)
+        } else if code == "AuthFailure" && message.contains("the specified resource") {
+            // The key is good. EC2 says this of an address that a NAT gateway has yet to let go.
+            let message = format!("AWS cannot do {operation} yet ({code}): {message}");
+            Fault::transient("AWSNotReady", message)
         } else if BAD_CREDENTIALS.contains(&code) {
             let message = format!(
                 "AWS refuses the credentials of {identity} ({code}); \
@@ -102,15 +152,24 @@ impl Failure {
             let action = self.action().map_or(operation.to_string(), Into::into);
             let message = format!("{identity} may not perform {action}; grant that permission");
             Fault::rejected(MISSING_PERMISSION, message)
+        } else if self.lacks_capacity() {
+            // The rest names other zones and current prices, which vary.
+            let cause = message.split(". ").next().unwrap_or_default();
+            let cause = Some(cause).filter(|_| code != "SpotMaxPriceTooLow");
+            let cause = cause.unwrap_or("the Spot price is above the maximum");
+            let message = format!("AWS has no capacity for {operation} ({code}): {cause}");
+            Fault::transient("InsufficientCapacity", message)
         } else if code.is_empty() || self.status >= 500 {
             let message = format!("AWS gave no usable answer to {operation}");
             Fault::transient("AWSUnavailable", message)
-        } else if PASSING.contains(&code) || self.is_absent() {
+        } else if code != "BucketAlreadyExists"
+            && !self.is_among(USERS_OWN)
+            && (self.is_among(PASSING) || self.is_absent())
+        {
             let message = format!("AWS cannot do {operation} yet ({code}): {message}");
             Fault::transient("AWSNotReady", message)
         } else {
-            let is_quota = code.contains("LimitExceeded");
-            let reason = if is_quota {
+            let reason = if self.is_among(OVER_QUOTA) {
                 "QuotaExceeded"
             } else {
                 "AWSRefused"
@@ -134,6 +193,17 @@ impl Failure {
 }
 
 pub(crate) const MISSING_PERMISSION: &str = "MissingPermission";
+
+const AFTER_CODE: &str = ", request ";
+
+/// AWS's code for the error that a call ended in, such as `DependencyViolation`.
+pub fn error_code(fault: &Fault) -> Option<&str> {
+    let (Fault::Rejected(why) | Fault::Denied(why) | Fault::Transient(why)) = fault else {
+        return None;
+    };
+    let (code, _) = why.detail.as_ref()?.split_once(AFTER_CODE)?;
+    (!code.contains(' ')).then_some(code)
+}
 
 pub(crate) fn causes(error: &(dyn Error + 'static)) -> String {
     let causes = std::iter::successors(Some(error), |error| (*error).source());
@@ -173,6 +243,7 @@ mod tests {
             status,
             code: code.into(),
             message: message.into(),
+            detail: format!("{code}{AFTER_CODE}7"),
             ..Failure::default()
         };
         failure.into_fault(IAM.operation("CreateRole"), "identity a")
@@ -192,8 +263,31 @@ mod tests {
             (500, "ServiceFailure", "transient"),
             (403, "", "transient"),
             (0, "", "transient"),
+            (400, "DependencyViolation", "transient"),
+            (400, "InvalidGroup.NotFound", "transient"),
+            (400, "InvalidKeyPair.NotFound", "rejected"),
+            (409, "ResourceInUseException", "transient"),
+            (409, "BucketAlreadyExists", "rejected"),
+            (400, "TooManyUpdates", "transient"),
         ] {
             assert_eq!(fault(status, code, "").class(), class, "{code}");
+        }
+    }
+
+    #[test]
+    fn a_launch_fails_with_its_cause() {
+        let images = "Not authorized for images: [ami-1]";
+        for (status, code, message, class, reason) in [
+            (500, "InsufficientInstanceCapacity", "", "transient", "InsufficientCapacity"),
+            (400, "VcpuLimitExceeded", "", "rejected", "QuotaExceeded"),
+            (400, "MaxSpotInstanceCountExceeded", "", "rejected", "QuotaExceeded"),
+            (400, "InvalidAMIID.NotFound", "", "rejected", "InvalidImage"),
+            (400, "AuthFailure", images, "rejected", "InvalidImage"),
+            (401, "AuthFailure", "", "denied", "InvalidCredentials"),
+        ] {
+            let fault = fault(status, code, message);
+            assert_eq!((fault.class(), &*fault.why().reason), (class, reason));
+            assert_eq!(error_code(&fault), Some(code));
         }
     }
 

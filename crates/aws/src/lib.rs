@@ -30,6 +30,7 @@ pub use connection::Aws;
 pub use credentials::{AssumedRole, Credentials, Source};
 pub use ec2::{Instance, Subnet};
 pub use endpoints::Endpoints;
+pub use faults::error_code;
 pub use iam::{OidcProvider, Policy, Role};
 pub use shared_files::SharedFiles;
 

@@ -114,6 +114,13 @@ impl Manager {
         self
     }
 
+    /// Adds one flag that sets the workers of each of these controllers.
+    pub fn shared_concurrency(mut self, flag: Flag, controllers: &[&'static str]) -> Self {
+        let pairs = controllers.iter().map(|controller| (*controller, flag));
+        self.concurrency.extend(pairs);
+        self
+    }
+
     pub fn webhooks(
         mut self,
         registrations: Vec<Registration>,

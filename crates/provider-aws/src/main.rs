@@ -25,6 +25,9 @@ fn main() -> std::process::ExitCode {
         .lease("controller-leader-elect-capa")
         .service_account("capa-controller-manager")
         .flags(options::FLAGS)
+        .shared_concurrency(options::CLUSTER_CONCURRENCY, options::CLUSTER_CONTROLLERS)
+        .shared_concurrency(options::MACHINE_CONCURRENCY, &["awsmachine"])
+        .shared_concurrency(options::POOL_CONCURRENCY, options::POOL_CONTROLLERS)
         .feature_gates(options::GATES)
         .webhooks(capstan_aws_api::registrations(), |config| {
             capstan_aws_api::hooks_with(options::admission_gates(config))
@@ -44,18 +47,15 @@ fn controllers(config: &Config) -> Result<Controllers, String> {
     endpoints
         .map_err(|error| format!("--service-endpoints: {error}"))?
         .install();
-    let identities = Controllers::default()
+    let mut controllers = Controllers::default()
         .plain(identity::RoleIdentities)
         .plain(identity::StaticIdentities);
-    let areas = [
-        cluster::register,
-        machine::register,
-        pool::register,
-        eks::register,
-        bootstrap::register,
-    ];
-    let controllers = areas
-        .iter()
-        .fold(identities, |so_far, register| register(config, so_far));
+    if options::runs_unmanaged(config)? {
+        controllers = cluster::register(config, controllers);
+        controllers = machine::register(config, controllers);
+    }
+    for register in [pool::register, eks::register, bootstrap::register] {
+        controllers = register(config, controllers);
+    }
     rosa::register(config, controllers)
 }

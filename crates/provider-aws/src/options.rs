@@ -17,15 +17,51 @@ pub const TRUSTED_OCM_HOSTS: Flag = Flag::list(
     "trusted-ocm-hosts",
     "Hosts besides Red Hat's from which a ROSARoleConfig's own Secret may have IAM policies taken.",
 );
+const DISABLE_CONTROLLERS: Flag = Flag::list(
+    "disable-controllers",
+    "Sets of controllers not to run. The only set is unmanaged: AWSCluster, AWSMachine and AWSMachineTemplate.",
+);
 pub const FLAGS: &[Flag] = &[
+    DISABLE_CONTROLLERS,
     SERVICE_ENDPOINTS,
     TRUSTED_OCM_HOSTS,
     WAIT_INFRA_PERIOD,
-    Flag::number("awscluster-concurrency", 5, "").unused("unbuilt"),
-    Flag::number("awsmachine-concurrency", 10, "").unused("unbuilt"),
-    Flag::number("instance-state-concurrency", 5, "").unused("unbuilt"),
     Flag::duration("max-wait-managed-resources", "30m", "").unused("no step waits for the cloud"),
-    Flag::list("disable-controllers", "").unused("unbuilt"),
+];
+
+pub const MACHINE_CONCURRENCY: Flag = Flag::number(
+    "awsmachine-concurrency",
+    10,
+    "AWSMachines reconciled at once, for each identity and region.",
+);
+pub const POOL_CONCURRENCY: Flag = Flag::number(
+    "instance-state-concurrency",
+    5,
+    "EC2 and EKS pools, and event queues, reconciled at once, for each kind, identity and region.",
+);
+pub const POOL_CONTROLLERS: &[&str] = &[
+    "awsinstancestate",
+    "awsmachinepool",
+    "awsmanagedmachinepool",
+];
+pub const CLUSTER_CONCURRENCY: Flag = Flag::number(
+    "awscluster-concurrency",
+    5,
+    "Objects of each other kind reconciled at once, for each identity and region.",
+);
+pub const CLUSTER_CONTROLLERS: &[&str] = &[
+    "awscluster",
+    "awsfargateprofile",
+    "awsmachinetemplate",
+    "awsmanagedcluster",
+    "awsmanagedcontrolplane",
+    "eksconfig",
+    "nodeadmconfig",
+    "rosacluster",
+    "rosacontrolplane",
+    "rosamachinepool",
+    "rosanetwork",
+    "rosaroleconfig",
 ];
 
 pub const ALTERNATIVE_GC: FeatureGate = FeatureGate::off("AlternativeGCStrategy");
@@ -66,4 +102,15 @@ pub fn admission_gates(config: &Config) -> Gates {
     gates.ignition = config.enabled(IGNITION);
     gates.machine_pool = config.enabled(MACHINE_POOL);
     gates
+}
+
+/// Whether the controllers of self-managed clusters run.
+pub fn runs_unmanaged(config: &Config) -> Result<bool, String> {
+    let disabled = config.list(DISABLE_CONTROLLERS);
+    match disabled.iter().find(|it| !it.eq_ignore_ascii_case("unmanaged")) {
+        Some(other) => Err(format!(
+            "--disable-controllers: {other:?} is not a set of controllers; the only one is unmanaged"
+        )),
+        None => Ok(disabled.is_empty()),
+    }
 }

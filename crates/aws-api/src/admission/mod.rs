@@ -9,6 +9,7 @@ pub(crate) mod rules;
 use capstan_api::admission::Hooks;
 use capstan_api::{Admission, Registration, Watched};
 
+use crate::machine::AwsMachine;
 use crate::{
     API, AwsClusterControllerIdentity, AwsClusterRoleIdentity, AwsClusterStaticIdentity, Gates,
     RosaControlPlane, RosaMachinePool, RosaNetwork, RosaRoleConfig,
@@ -16,10 +17,15 @@ use crate::{
 
 pub fn registrations() -> Vec<Registration> {
     let mut registrations = admission(Gates::default()).registrations;
-    // The Go provider names this kind's hooks by its plural.
-    let kind = RosaControlPlane::KIND;
-    for it in registrations.iter_mut().filter(|it| it.kind == kind) {
-        it.name = it.name.replace("rosacontrolplane", kind.plural());
+    // The Go provider's names are irregular.
+    for it in &mut registrations {
+        let (group, plural) = (it.kind.group(), it.kind.plural());
+        let role = if it.mutating { "default" } else { "validation" };
+        if group != crate::GROUP {
+            it.name = format!("{role}.{plural}.{group}");
+        } else if it.mutating && it.kind == AwsMachine::KIND {
+            it.name = format!("mutation.awsmachine.{group}");
+        }
     }
     registrations
 }

@@ -7,7 +7,7 @@ use crate::{Autoscaling, Tags};
 const MOST_TAGS: usize = 50;
 
 #[derive(Default)]
-pub(super) struct Rules(Vec<Refusal>);
+pub(crate) struct Rules(Vec<Refusal>);
 
 impl Rules {
     pub fn require(&mut self, holds: bool, field: &str, message: impl Into<String>) {
@@ -73,7 +73,7 @@ impl Rules {
 }
 
 /// The resource part of an ARN of that service, such as `role/admin`.
-pub(super) fn arn_resource<'a>(arn: &'a str, service: &str) -> Option<&'a str> {
+pub(crate) fn arn_resource<'a>(arn: &'a str, service: &str) -> Option<&'a str> {
     let parts: Vec<_> = arn.splitn(6, ':').collect();
     match parts.as_slice() {
         ["arn", partition, found, _, account, resource]

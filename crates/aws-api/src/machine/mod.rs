@@ -1,27 +1,14 @@
-//! AWSMachine.
+//! AWSMachine and its template, and the descriptions of instances that other kinds share.
 
-use capstan_api::{Admission, Kind, kind, object};
+mod admission;
+mod instance;
+mod options;
+mod rules;
+mod spec;
+mod template;
 
-use crate::Gates;
-
-object! {
-    pub struct Placeholder {
-        pub name: String,
-    }
-}
-
-kind! {
-    pub struct AwsMachine { spec: Placeholder }
-    kind: Kind::namespaced(crate::GROUP, "AWSMachine", "awsmachines", crate::VERSIONS),
-    define: |it| it,
-}
-
-kind! {
-    pub struct AwsMachineTemplate { spec: Placeholder }
-    kind: Kind::namespaced(crate::GROUP, "AWSMachineTemplate", "awsmachinetemplates", crate::VERSIONS),
-    define: |it| it,
-}
-
-pub(crate) fn admit(admission: Admission, _gates: Gates) -> Admission {
-    admission
-}
+pub(crate) use admission::admit;
+pub use instance::*;
+pub use options::*;
+pub use spec::*;
+pub use template::*;

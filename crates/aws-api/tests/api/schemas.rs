@@ -11,21 +11,14 @@ fn our_crds() -> Vec<Value> {
     crds().iter().map(|crd| json!(crd)).collect()
 }
 
-fn is_built(name: &str) -> bool {
-    name.contains("rosa") || name.contains("identit")
-}
-
 #[test]
 fn crds_differ_from_upstream_only_as_intended() -> Result<()> {
+    assert_eq!(our_crds().len(), 23);
     if let Some(upstream) = Upstream::find("aws") {
-        let mut theirs = upstream.crds()?;
-        theirs.retain(|crd| is_built(&crd["metadata"]["name"].to_string()));
+        let mut differences = crd_differences(&our_crds(), &upstream.crds()?);
         // One version is served, so there is nothing to convert.
-        let intended = [
-            r#"AWSClusterControllerIdentity.conversion: "None", not "Webhook""#,
-            r#"AWSClusterRoleIdentity.conversion: "None", not "Webhook""#,
-        ];
-        assert_eq!(crd_differences(&our_crds(), &theirs), intended);
+        differences.retain(|it| !it.ends_with(r#".conversion: "None", not "Webhook""#));
+        assert!(differences.is_empty(), "\n{}", differences.join("\n"));
     }
     Ok(())
 }
@@ -46,23 +39,44 @@ fn hooks_are_registered_and_answered_as_upstream_registers_them() -> Result<()> 
     }
     ours.sort();
     if let Some(upstream) = Upstream::find("aws") {
-        let mut theirs = upstream.webhooks()?;
-        theirs.retain(|hook| is_built(hook));
-        assert_eq!(ours, theirs);
+        let theirs = upstream.webhooks()?;
+        let extra: Vec<_> = ours.iter().filter(|it| !theirs.contains(it)).collect();
+        let missing: Vec<_> = theirs.iter().filter(|it| !ours.contains(it)).collect();
+        assert!(ours == theirs, "extra: {extra:#?}\nmissing: {missing:#?}");
     }
     Ok(())
 }
 
 #[test]
-fn the_types_hold_every_field() -> Result<()> {
-    holds_every_field::<AwsClusterControllerIdentity>()?;
-    holds_every_field::<AwsClusterRoleIdentity>()?;
-    holds_every_field::<AwsClusterStaticIdentity>()?;
-    holds_every_field::<RosaCluster>()?;
-    holds_every_field::<RosaControlPlane>()?;
-    holds_every_field::<RosaMachinePool>()?;
-    holds_every_field::<RosaNetwork>()?;
-    holds_every_field::<RosaRoleConfig>()
+fn the_types_hold_every_field() {
+    let results = [
+        holds_every_field::<AwsClusterControllerIdentity>(),
+        holds_every_field::<AwsClusterRoleIdentity>(),
+        holds_every_field::<AwsClusterStaticIdentity>(),
+        holds_every_field::<RosaCluster>(),
+        holds_every_field::<RosaControlPlane>(),
+        holds_every_field::<RosaMachinePool>(),
+        holds_every_field::<RosaNetwork>(),
+        holds_every_field::<RosaRoleConfig>(),
+        holds_every_field::<cluster::AwsCluster>(),
+        holds_every_field::<cluster::AwsClusterTemplate>(),
+        holds_every_field::<machine::AwsMachine>(),
+        holds_every_field::<machine::AwsMachineTemplate>(),
+        holds_every_field::<pool::AwsMachinePool>(),
+        holds_every_field::<pool::AwsManagedMachinePool>(),
+        holds_every_field::<pool::AwsFargateProfile>(),
+        holds_every_field::<eks::AwsManagedControlPlane>(),
+        holds_every_field::<eks::AwsManagedControlPlaneTemplate>(),
+        holds_every_field::<eks::AwsManagedCluster>(),
+        holds_every_field::<eks::AwsManagedClusterTemplate>(),
+        holds_every_field::<bootstrap::EksConfig>(),
+        holds_every_field::<bootstrap::EksConfigTemplate>(),
+        holds_every_field::<bootstrap::NodeadmConfig>(),
+        holds_every_field::<bootstrap::NodeadmConfigTemplate>(),
+    ];
+    let errors = results.iter().filter_map(|it| it.as_ref().err());
+    let errors: Vec<_> = errors.map(|error| format!("{error:#}")).collect();
+    assert!(errors.is_empty(), "\n{}", errors.join("\n"));
 }
 
 fn holds_every_field<T: Stored>() -> Result<()> {
@@ -71,6 +85,7 @@ fn holds_every_field<T: Stored>() -> Result<()> {
     roundtrip::encodings(&crd, 50, &|object, _| {
         T::decode("v1beta2", object)?.encode("v1beta2")
     })
+    .context(T::KIND.kind().to_owned())
 }
 
 #[test]

@@ -73,6 +73,7 @@ pub(crate) fn parse(
 fn sections(manager: &Manager) -> Vec<(&'static str, Vec<Flag>)> {
     let mut own = manager.flags.clone();
     own.extend(manager.concurrency.iter().map(|(_, flag)| *flag));
+    own.dedup_by_key(|flag| flag.name);
     let adjust = |flag: &Flag| {
         let mut defaults = manager.flag_defaults.iter();
         match defaults.find(|(name, _)| *name == flag.name) {

@@ -125,8 +125,12 @@ fn announce(manager: &Manager, config: &Config, connector: &Connector) -> Result
         tracing::info!("{note}");
     }
     let declarations = manager.declarations(config)?;
-    for (controller, flag) in &manager.concurrency {
-        if config.is_given(*flag) && declarations.iter().all(|it| it.name != *controller) {
+    for served in manager.concurrency.chunk_by(|a, b| a.1.name == b.1.name) {
+        let runs = |name: &str| declarations.iter().any(|it| it.name == name);
+        if let Some((_, flag)) = served.first()
+            && config.is_given(*flag)
+            && !served.iter().any(|(controller, _)| runs(controller))
+        {
             tracing::info!("--{} has no effect: no such controller runs", flag.name);
         }
     }
