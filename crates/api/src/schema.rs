@@ -56,6 +56,21 @@ impl Schema {
         self.set(path, json!({ "description": description }))
     }
 
+    /// Removes a field, for a kind that shares a type with another but lacks part of it.
+    pub fn omit(&mut self, path: &str) -> &mut Self {
+        let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
+        if let Some(node) = self.node(parent) {
+            if let Some(Value::Object(fields)) = node.get_mut("properties") {
+                fields.remove(name);
+            }
+            if let Some(Value::Array(required)) = node.get_mut("required") {
+                required.retain(|field| field != name);
+            }
+            node.retain(|keyword, value| keyword != "required" || !is_zero(value));
+        }
+        self
+    }
+
     /// Removes every limit on size, range and spelling at and below `path`, except in fields
     /// with one of the names in `except`. Older versions were mostly published without them.
     pub fn relax(&mut self, path: &str, except: &[&str]) -> &mut Self {

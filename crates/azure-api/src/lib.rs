@@ -9,6 +9,7 @@ mod admission;
 mod embedded;
 mod gates;
 mod managed;
+mod shared;
 mod templates;
 
 use capstan_api::{Api, CustomResourceDefinition, Defined, Definition, Kind};
@@ -17,6 +18,7 @@ pub use admission::{hooks, hooks_with, registrations};
 pub use embedded::{Embedded, is_aso_api, is_aso_group, refusals};
 pub use gates::Gates;
 pub use managed::*;
+pub use shared::*;
 pub use templates::*;
 
 pub const GROUP: &str = "infrastructure.cluster.x-k8s.io";

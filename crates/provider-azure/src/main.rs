@@ -27,7 +27,7 @@ fn main() -> std::process::ExitCode {
         .webhooks(capstan_azure_api::registrations(), |config| {
             capstan_azure_api::hooks_with(options::admission_gates(config))
         })
-        .controllers(|config| Ok(controllers(config)))
+        .controllers(|config| options::check(config).map(|()| controllers(config)))
         .unsupported_kinds(
             options::UNSUPPORTED,
             "keep the Go provider for these, or move the cluster to the AzureASOManaged kinds",

@@ -1,20 +1,33 @@
 //! The Go provider's flags, gates and deprecated kinds.
 
+use std::time::Duration;
+
 use capstan_api::Kind;
 use capstan_azure_api::Gates;
 use capstan_manager::{Config, FeatureGate, Flag};
 
 const PACED: &str = "the shared back-off paces retries";
-const NO_ARM: &str = "this manager does not call Azure Resource Manager";
-const ASO_ONLY: &str = "only the AzureASOManaged kinds are reconciled";
+const DEADLINES: &str = "each call has a fixed deadline, and no step waits for an operation";
+const REQUEUE: Flag = Flag::duration(
+    "reconciler-requeue",
+    "15s",
+    "How often to look at machines and pools that Azure is still working on.",
+);
+const DISABLED: Flag = Flag::list(
+    "disable-controllers-or-webhooks",
+    "Secrets to leave to you: DisableASOSecretController, DisableAzureJSONMachineController.",
+);
+pub const NO_ASO_SECRET: &str = "DisableASOSecretController";
+pub const NO_MACHINE_JSON: &str = "DisableAzureJSONMachineController";
 pub const FLAGS: &[Flag] = &[
     Flag::duration("debouncing-timer", "10s", "").unused(PACED),
-    Flag::duration("reconciler-requeue", "15s", "").unused(PACED),
-    Flag::duration("reconcile-timeout", "90m", "").unused(NO_ARM),
-    Flag::duration("service-reconcile-timeout", "12s", "").unused(NO_ARM),
-    Flag::duration("api-call-timeout", "2s", "").unused(NO_ARM),
-    Flag::text("bootstrap-config-gvk", "", "").unused(ASO_ONLY),
-    Flag::list("disable-controllers-or-webhooks", "").unused(ASO_ONLY),
+    REQUEUE,
+    Flag::duration("reconcile-timeout", "90m", "").unused(DEADLINES),
+    Flag::duration("service-reconcile-timeout", "12s", "").unused(DEADLINES),
+    Flag::duration("api-call-timeout", "2s", "").unused(DEADLINES),
+    Flag::text("bootstrap-config-gvk", "", "")
+        .unused("bootstrap Secrets are watched, whichever kind of config made them"),
+    DISABLED,
 ];
 
 pub const ASO_API: FeatureGate = FeatureGate::on("ASOAPI");
@@ -26,7 +39,7 @@ pub const GATES: &[FeatureGate] = &[
     ASO_API,
     MACHINE_POOL,
     FeatureGate::locked("AKS"),
-    FeatureGate::off("AKSResourceHealth").unused(ASO_ONLY),
+    FeatureGate::off("AKSResourceHealth").unused("it is for the deprecated AzureManaged kinds"),
     API_SERVER_ILB,
     EDGE_ZONE,
     SKIP_MODEL,
@@ -40,6 +53,25 @@ pub const UNSUPPORTED: &[Kind] = &[
 
 const fn unsupported(kind: &'static str, plural: &'static str) -> Kind {
     Kind::namespaced(capstan_azure_api::GROUP, kind, plural, &["v1beta1"])
+}
+
+pub fn poll(config: &Config) -> Duration {
+    config.duration(REQUEUE)
+}
+
+pub fn is_disabled(config: &Config, component: &str) -> bool {
+    config.list(DISABLED).iter().any(|it| it == component)
+}
+
+pub fn check(config: &Config) -> Result<(), String> {
+    let known = [NO_ASO_SECRET, NO_MACHINE_JSON];
+    match (config.list(DISABLED).iter()).find(|it| !known.contains(&it.as_str())) {
+        Some(unknown) => Err(format!(
+            "--disable-controllers-or-webhooks: {unknown:?} is unknown; use {}",
+            known.join(" or ")
+        )),
+        None => Ok(()),
+    }
 }
 
 pub fn admission_gates(config: &Config) -> Gates {

@@ -6,6 +6,8 @@ use capstan_door::Fault;
 use k8s_openapi::api::core::v1::Namespace;
 use serde::Serialize;
 
+use crate::dependencies::Topic;
+use crate::sources::wait_for;
 use crate::{Reader, SecretData, Waker};
 
 pub(crate) const CREDENTIALS_UNAVAILABLE: &str = "CredentialsUnavailable";
@@ -68,6 +70,29 @@ impl Access<'_> {
         let identity = identity.ok_or_else(|| missing(&format!("{} {name}", T::KIND.kind())))?;
         self.reader.depends_on(&(name, identity.meta().generation));
         Ok(identity)
+    }
+
+    /// An identity of a namespaced kind that other namespaces can share. The caller must check that
+    /// it allows the object's namespace.
+    pub fn identity_in<T: Watched>(&self, namespace: &str, name: &str) -> Result<Arc<T>, Fault> {
+        let (shared, key) = (&self.reader.context.shared, Key::new(namespace, name));
+        let what = format!("{} {key}", T::KIND.kind());
+        if let Some(only) = (shared.options.namespace.as_ref()).filter(|it| *it != namespace) {
+            let message = format!("{what} is out of sight: the manager watches only {only}");
+            return Err(Fault::rejected(CREDENTIALS_UNAVAILABLE, message));
+        }
+        let source = shared.source(&T::KIND)?.0;
+        self.reader.note(Topic::Object(source, key.clone()));
+        let identity = shared.store::<T>()?.get(&key).map_err(|it| wait_for(&it))?;
+        let identity = identity.ok_or_else(|| missing(&what))?;
+        self.reader.depends_on(&(what, identity.meta().generation));
+        Ok(identity)
+    }
+
+    /// A Secret in any namespace. As with [`Self::manager_secret`], both names must come from an
+    /// identity that allows the object's namespace.
+    pub async fn identity_secret(&self, namespace: &str, name: &str) -> Result<SecretData, Fault> {
+        self.secret_in(namespace, name).await
     }
 
     /// The labels of the object's Namespace, for `allowedNamespaces` selectors.

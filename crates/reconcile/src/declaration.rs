@@ -33,8 +33,12 @@ pub struct Need {
     pub required: bool,
     /// The finalizer that holds objects of this kind while they serve as credentials.
     pub hold: Option<&'static str>,
+    pub(crate) signature: Option<Signature>,
     pub(crate) start: Start,
 }
+
+/// From a user's namespace and name to what follows the slash in its finalizer on an identity.
+pub(crate) type Signature = fn(&str, &str) -> String;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -110,8 +114,8 @@ impl Declaration {
         self
     }
 
-    /// For a [`Controller`](crate::Controller) whose objects have another operator manage the
-    /// cloud. They block `clusterctl move` until `pause` has stopped that operator.
+    /// For a controller whose objects have another operator manage all or part of the cloud.
+    /// They block `clusterctl move` until `pause` has stopped that operator.
     #[must_use]
     pub fn delegates(mut self) -> Self {
         self.delegates = true;
@@ -187,6 +191,16 @@ impl Declaration {
             })
     }
 
+    /// Adds to [`Self::holds`] a finalizer for each user, where upstream has those: this
+    /// controller's own finalizer, a slash, and `signature` of the user's namespace and name. Any
+    /// other with that beginning is removed.
+    #[must_use]
+    pub fn signs<T: Watched>(self, signature: fn(&str, &str) -> String) -> Self {
+        self.edit(T::KIND, start_store::<T>, |need| {
+            need.signature = Some(signature);
+        })
+    }
+
     /// As [`Self::holds`], for credential Secrets.
     #[must_use]
     pub fn holds_secrets(self, finalizer: &'static str) -> Self {
@@ -204,6 +218,7 @@ impl Declaration {
                 verbs: vec!["get", "list", "watch"],
                 required: false,
                 hold: None,
+                signature: None,
                 start,
             });
         }

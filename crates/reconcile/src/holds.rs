@@ -9,17 +9,18 @@ use std::time::Duration;
 use capstan_cache::{Key, Kind, ObjectMeta, Watched};
 use capstan_door::{Fault, Guard};
 use k8s_openapi::api::core::v1::Secret;
+use serde_json::{Value, json};
 use tokio::sync::{Notify, RwLock};
 
 use crate::access::CREDENTIALS_UNAVAILABLE;
 use crate::annotations::StoredRecord;
-use crate::api::{ApiError, REFUSED, finalizer_patch};
+use crate::api::{ApiError, REFUSED};
 use crate::backoff::Streak;
 use crate::context::{Context, Term};
 use crate::meta::Meta;
 use crate::shared::{ControllerState, Shared, undeclared};
 use crate::sources::{Source, failed_read, or_absent, wait_for};
-use crate::{Infrastructure, clock};
+use crate::{Declaration, Infrastructure, clock};
 
 pub(crate) const HOLDS_INDEX: &str = "holds";
 /// Gathers a burst of events into one review.
@@ -30,6 +31,7 @@ const REVIEW_PAUSE: Duration = Duration::from_millis(250);
 pub struct Held {
     kind: Kind,
     name: String,
+    namespace: Option<String>,
 }
 
 impl Held {
@@ -41,12 +43,21 @@ impl Held {
         Self {
             kind: T::KIND,
             name: name.into(),
+            namespace: None,
         }
+    }
+
+    /// For a credential that namespaces share. Tenants edit records, so `credentials` must refuse
+    /// one that names anything which the object may not use.
+    #[must_use]
+    pub fn in_namespace(mut self, namespace: impl Into<String>) -> Self {
+        self.namespace = Some(namespace.into());
+        self
     }
 
     fn key(&self, user: &Key) -> Key {
         let namespace = if self.kind.is_namespaced() {
-            &user.namespace
+            self.namespace.as_ref().unwrap_or(&user.namespace)
         } else {
             ""
         };
@@ -101,7 +112,10 @@ pub(crate) async fn place(context: &Context, held: &Held, is_new: bool) -> Resul
     let finalizer = need
         .and_then(|need| need.hold)
         .ok_or_else(|| undeclared(&held.kind))?;
-    if context.is_rehearsal() || is_managers_own(shared, &key) {
+    // What no watch covers would never be released.
+    let is_unwatched = held.kind.is_namespaced()
+        && (shared.options.namespace.as_ref()).is_some_and(|only| *only != key.namespace);
+    if context.is_rehearsal() || is_managers_own(shared, &key) || is_unwatched {
         return Ok(false);
     }
     let source = shared.source(&held.kind)?.1;
@@ -122,7 +136,24 @@ pub(crate) async fn place(context: &Context, held: &Held, is_new: bool) -> Resul
     if !context.leads() {
         return Err(Fault::Halted);
     }
-    Ok(set(shared, source, object.metadata(), finalizer, true).await?)
+    let (object, declaration) = (object.metadata(), &context.controller().declaration);
+    let signed = signed(declaration, &held.kind, &context.key);
+    let added = std::iter::once(finalizer.to_owned()).chain(signed);
+    let added: Vec<_> = added.filter(|it| !object.has_finalizer(it)).collect();
+    // The API server allows no new finalizer on an object that is being deleted.
+    if added.is_empty() || object.is_deleting() {
+        return Ok(false);
+    }
+    let finalizers = [object.finalizers(), added.as_slice()].concat();
+    let patch = json!({"metadata": {"finalizers": finalizers}});
+    write(shared, source, object, patch).await?;
+    Ok(true)
+}
+
+/// One user's own finalizer on an identity, if its controller [signs](Declaration::signs) them.
+fn signed(declaration: &Declaration, kind: &Kind, user: &Key) -> Option<String> {
+    let signature = declaration.need(kind)?.signature?(&user.namespace, &user.name);
+    Some(format!("{}/{signature}", declaration.finalizer?))
 }
 
 /// Uninstalling deletes that namespace together with the manager that would release it.
@@ -130,16 +161,12 @@ fn is_managers_own(shared: &Shared, key: &Key) -> bool {
     shared.options.own_namespace.as_ref() == Some(&key.namespace)
 }
 
-async fn set(
+async fn write(
     shared: &Shared,
     source: &dyn Source,
     object: &ObjectMeta,
-    finalizer: &str,
-    wanted: bool,
-) -> Result<bool, ApiError> {
-    let Some(patch) = finalizer_patch(object, finalizer, wanted) else {
-        return Ok(false);
-    };
+    patch: Value,
+) -> Result<(), ApiError> {
     let version = source
         .state()
         .map_err(|missing| ApiError::Other(wait_for(&missing)))?;
@@ -148,7 +175,7 @@ async fn set(
         .patch(object, "", patch)
         .await?;
     source.written(&version, reply);
-    Ok(true)
+    Ok(())
 }
 
 /// Runs for one term of leadership.
@@ -188,7 +215,7 @@ async fn review(shared: &Shared, term: &Term, kind: &Kind, finalizer: &str) -> b
     let mut succeeded = true;
     for object in source.known().unwrap_or_default() {
         let object = object.metadata();
-        if !object.has_finalizer(finalizer) || !is_releasable(shared, kind, object) {
+        if unneeded(shared, kind, object, finalizer).is_empty() {
             continue;
         }
         let used = is_used_beyond_shard(shared, kind, object).await;
@@ -197,11 +224,15 @@ async fn review(shared: &Shared, term: &Term, kind: &Kind, finalizer: &str) -> b
             continue;
         }
         let _alone = shared.holds.placing.write().await;
-        if !term.leadership.is_held() || !is_releasable(shared, kind, object) {
+        let unneeded = unneeded(shared, kind, object, finalizer);
+        if !term.leadership.is_held() || unneeded.is_empty() {
             continue;
         }
-        match set(shared, source, object, finalizer, false).await {
-            Ok(_) | Err(ApiError::NotFound) => {}
+        let kept = object.finalizers().iter();
+        let kept: Vec<_> = kept.filter(|it| !unneeded.contains(it)).collect();
+        let patch = json!({"metadata": {"finalizers": kept}});
+        match write(shared, source, object, patch).await {
+            Ok(()) | Err(ApiError::NotFound) => {}
             Err(ApiError::Conflict | ApiError::NotServed) => succeeded = false,
             Err(ApiError::Other(fault)) => {
                 tracing::warn!(%kind, object = %object.key(), "Cannot release a credential: {fault}");
@@ -210,6 +241,47 @@ async fn review(shared: &Shared, term: &Term, kind: &Kind, finalizer: &str) -> b
         }
     }
     succeeded
+}
+
+/// The finalizers on a credential that no user accounts for.
+fn unneeded<'a>(
+    shared: &Shared,
+    kind: &Kind,
+    object: &'a ObjectMeta,
+    hold: &str,
+) -> Vec<&'a String> {
+    let is_unneeded = |finalizer: &&String| match *finalizer == hold {
+        true => is_releasable(shared, kind, object),
+        false => holders(shared, kind).any(|it| is_stale(shared, it, kind, object, finalizer)),
+    };
+    object.finalizers().iter().filter(is_unneeded).collect()
+}
+
+/// Whether a finalizer has the form that the controller signs with, and is none of its users'.
+fn is_stale(
+    shared: &Shared,
+    controller: &ControllerState,
+    kind: &Kind,
+    identity: &ObjectMeta,
+    finalizer: &str,
+) -> bool {
+    let (declaration, source) = (&controller.declaration, &shared.sources[controller.source]);
+    let own = declaration.finalizer.unwrap_or_default();
+    let is_signature = declaration.need(kind).is_some_and(|it| it.signature.is_some())
+        && finalizer.split_once('/').is_some_and(|(of, _)| of == own);
+    if !is_signature || identity.is_moving() {
+        return false;
+    }
+    let signs = |user: &Key| signed(declaration, kind, user).is_some_and(|it| it == finalizer);
+    let is_users = |term: String| {
+        let users = or_absent(source.indexed(HOLDS_INDEX, &term));
+        users.map_or(true, |users| {
+            (users.iter()).any(|user| user.has_finalizer(own) && signs(&user.key()))
+        })
+    };
+    !is_users(term(kind, &identity.key()))
+        && !is_users(unknown_use(""))
+        && !source.undecodable().iter().any(|(user, _)| signs(user))
 }
 
 fn is_releasable(shared: &Shared, kind: &Kind, object: &ObjectMeta) -> bool {

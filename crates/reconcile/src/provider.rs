@@ -166,6 +166,29 @@ pub trait Infrastructure: Send + Sync + 'static {
         cloud: &Self::Cloud,
         saved: &Saved<Self::Record>,
     ) -> impl Future<Output = Result<Progress, Fault>> + Send;
+
+    /// What the driver calls on deletion. A controller that [delegates](Declaration::delegates)
+    /// overrides it, to deal with the other operator's objects around [`Self::destroy`].
+    fn dismantle(
+        &self,
+        writer: &Writer,
+        _reader: &Reader,
+        cloud: &Self::Cloud,
+        saved: &Saved<Self::Record>,
+    ) -> impl Future<Output = Result<Progress, Fault>> + Send {
+        self.destroy(writer, cloud, saved)
+    }
+
+    /// As [`Controller::pause`]. It also runs before an orphaned object is released, since garbage
+    /// collection would otherwise have the other operator destroy what was to be left.
+    fn pause(
+        &self,
+        _writer: &Writer,
+        _reader: &Reader,
+        _object: &Self::Object,
+    ) -> impl Future<Output = Result<Progress, Fault>> + Send {
+        async { Ok(Progress::Done) }
+    }
 }
 
 /// A controller whose objects own nothing outside Kubernetes.

@@ -131,6 +131,15 @@ impl<I: Infrastructure> Steps for Recorded<I> {
         self.0.unsupported(object)
     }
 
+    async fn pause(
+        &self,
+        pass: &Pass,
+        reader: &Reader,
+        object: &I::Object,
+    ) -> Result<Progress, Fault> {
+        Box::pin(self.0.pause(pass.writer(), reader, object)).await
+    }
+
     async fn prepare(&self, reader: &Reader, object: &I::Object) -> Result<Intent<I>, Fault> {
         let Some(finalizer) = reader.context.controller().declaration.finalizer else {
             let message = "the controller declares no finalizer; this is a bug in the provider";
@@ -195,7 +204,8 @@ impl<I: Infrastructure> Steps for Recorded<I> {
         // Also on deletion: what a recovered record was built from may not survive the next step.
         save::<I>(reader, subject, &intent.saved).await?;
         let Some(inputs) = &intent.inputs else {
-            return Box::pin(self.0.destroy(pass.writer(), &cloud, &intent.saved)).await;
+            let writer = pass.writer();
+            return Box::pin(self.0.dismantle(writer, reader, &cloud, &intent.saved)).await;
         };
         let object = edited.insert((*subject.object).clone());
         let progress = Box::pin(self.0.converge(pass, &cloud, &intent.saved, object, inputs)).await;
@@ -248,7 +258,11 @@ async fn save<I: Infrastructure>(
     for held in I::holds(&saved.record) {
         placed |= holds::place(context, &held, is_new).await?;
     }
-    subject.claim(vec![(RECORD, Some(text))]).await?;
+    let mut annotations = vec![(RECORD, Some(text))];
+    if context.controller().declaration.delegates && !subject.object.meta().is_deleting() {
+        annotations.push((BLOCK_MOVE_ANNOTATION, Some("true".into())));
+    }
+    subject.claim(annotations).await?;
     match placed {
         // The hold changed the Secret's version, and so the fingerprint. Its event starts a run
         // that a back-off can be tied to.

@@ -199,6 +199,15 @@ impl<S: Steps> Run<'_, S> {
     }
 
     pub(super) async fn orphan(&mut self) -> Result<Outcome, Fault> {
+        if self.context.controller().declaration.delegates {
+            let pass = Pass::new(self.context);
+            let step = self.steps.pause(&pass, self.reader, &self.subject.object);
+            match contain(self.context, step).await {
+                Ok(Progress::Done) => {}
+                Ok(Progress::Pending(_, poll)) => return Ok(Outcome::after(poll, "requeue_after")),
+                Err(fault) => return self.unprepared(fault).await,
+            }
+        }
         let left = match StoredRecord::read(&self.reader.object) {
             StoredRecord::Own(stored) => stored.record.to_string(),
             _ => format!(
