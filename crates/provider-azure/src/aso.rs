@@ -1,5 +1,7 @@
 //! What we know of ASO's objects, which is the same at every version.
 
+pub mod policy;
+
 use std::sync::Arc;
 
 use capstan_api::{Kind, ObjectMeta, Watched};

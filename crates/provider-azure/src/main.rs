@@ -9,6 +9,7 @@ mod machine;
 mod migration;
 mod options;
 mod pool;
+mod tags;
 
 use capstan_manager::{Config, Manager};
 use capstan_reconcile::Controllers;
@@ -42,7 +43,6 @@ fn main() -> std::process::ExitCode {
 
 fn controllers(config: &Config) -> Controllers {
     let areas = [
-        identity::register,
         cluster::register,
         machine::register,
         pool::register,

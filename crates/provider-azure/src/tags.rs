@@ -59,6 +59,11 @@ pub fn is_mark(key: &str) -> bool {
     key.eq_ignore_ascii_case(MARK) || key.eq_ignore_ascii_case(LONG_NAME)
 }
 
+/// Whether a tag says nothing of whose the resource is.
+pub fn is_users(key: &str) -> bool {
+    !is_mark(key) && !key.to_lowercase().starts_with(CLUSTER_PREFIX)
+}
+
 /// The clusters that upstream's tags give the resource to, in lower case.
 pub fn clusters(tags: &Tags) -> impl Iterator<Item = String> {
     let owned = tags.iter().filter(|(_, value)| *value == OWNED);
@@ -97,7 +102,6 @@ pub struct Update {
 
 impl Update {
     pub fn new(actual: &Tags, applied: &Tags, wanted: &Tags) -> Self {
-        let is_users = |key: &str| !is_mark(key) && !key.to_lowercase().starts_with(CLUSTER_PREFIX);
         let (mut set, mut removed) = (wanted.clone(), actual.clone());
         set.retain(|key, value| is_users(key) && get(actual, key) != Some(value.as_str()));
         removed.retain(|key, _| {

@@ -6,7 +6,6 @@ mod drift;
 mod group;
 mod kinds;
 mod owned;
-mod policy;
 mod step;
 mod wanted;
 
@@ -25,6 +24,7 @@ use capstan_reconcile::{
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::aso::policy;
 use crate::aso::{self, Metadata};
 use group::{Shelter, shelter};
 use owned::Owned;

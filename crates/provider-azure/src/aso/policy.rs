@@ -7,6 +7,7 @@ use crate::aso::{Metadata, RECONCILE_POLICY, SKIP};
 
 /// The policy that an override replaced, or "" if there was none.
 pub const SAVED: &str = "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy";
+pub const MANAGE: &str = "manage";
 const DETACH: &str = "detach-on-delete";
 
 /// Whether ASO leaves the resource in Azure when its object is deleted.
@@ -15,7 +16,7 @@ pub fn keeps(policy: &str) -> bool {
 }
 
 /// The user's policy. One that no override sets was set since, and stands.
-fn own(object: &Untyped) -> &str {
+pub fn own(object: &Untyped) -> &str {
     let current = object.annotation(RECONCILE_POLICY).unwrap_or_default();
     let saved = object.annotation(SAVED).filter(|_| keeps(current));
     saved.unwrap_or(current)
@@ -30,7 +31,11 @@ pub fn paused(object: &Untyped) -> Option<Value> {
 /// The patch to the policy of an object that is not paused, if it has another. A `guarded` one
 /// must survive in Azure even if garbage collection deletes it, as a foreground deletion does.
 pub fn running(object: &Untyped, guarded: bool) -> Option<Value> {
-    let own = own(object);
+    running_as(object, own(object), guarded)
+}
+
+/// As [`running`], for an object whose policy is ours to choose.
+pub fn running_as(object: &Untyped, own: &str, guarded: bool) -> Option<Value> {
     let (policy, saved) = match guarded && !keeps(own) {
         true => (DETACH, Some(own)),
         false => (own, None),
