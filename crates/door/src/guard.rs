@@ -20,6 +20,8 @@ pub struct Change {
     pub operation: &'static str,
     /// What is changed, for a person: `container demo-lb`.
     pub target: String,
+    /// Whether running machines are replaced because of it, which `plan` warns of.
+    pub replaces_machines: bool,
 }
 
 impl Change {
@@ -35,11 +37,18 @@ impl Change {
         Self::new(Action::Delete, operation, target.into())
     }
 
+    #[must_use]
+    pub fn replacing_machines(mut self) -> Self {
+        self.replaces_machines = true;
+        self
+    }
+
     fn new(action: Action, operation: &'static str, target: String) -> Self {
         Self {
             action,
             operation,
             target,
+            replaces_machines: false,
         }
     }
 }

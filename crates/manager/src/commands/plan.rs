@@ -35,10 +35,23 @@ struct Planned {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Change {
     action: &'static str,
     operation: &'static str,
     target: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    replaces_machines: bool,
+}
+
+impl Change {
+    fn text(&self) -> String {
+        let text = format!("{} {} ({})", self.action, self.target, self.operation);
+        match self.replaces_machines {
+            true => format!("{text}: REPLACES MACHINES"),
+            false => text,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -124,6 +137,7 @@ impl From<Rehearsed> for Planned {
             },
             operation: change.operation,
             target: change.target,
+            replaces_machines: change.replaces_machines,
         });
         Self {
             kind: object.kind.kind(),
@@ -150,8 +164,7 @@ impl Report for Plan {
     fn text(&self) -> String {
         let mut table = Table::new(["KIND", "NAMESPACE", "NAME", "OUTCOME"]);
         for it in &self.objects {
-            let changes = it.changes.iter();
-            let changes = changes.map(|c| format!("{} {} ({})", c.action, c.target, c.operation));
+            let changes = it.changes.iter().map(Change::text);
             let unsupported = it.unsupported.iter();
             let unsupported = unsupported.map(|u| format!("{}: {}", u.field, u.message));
             table.row(
@@ -170,6 +183,12 @@ impl Report for Plan {
         }
         for why in &self.unreadable {
             text += &format!("Not rehearsed: {}\n", printable(why));
+        }
+        for it in &self.objects {
+            if it.changes.iter().any(|change| change.replaces_machines) {
+                let object = printable(&format!("{} {}/{}", it.kind, it.namespace, it.name));
+                text += &format!("Warning: the machines of {object} would be replaced.\n");
+            }
         }
         let changes = || self.objects.iter().flat_map(|object| &object.changes);
         let count = |action| changes().filter(|it| it.action == action).count();

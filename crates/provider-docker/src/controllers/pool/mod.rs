@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use capstan_api::{ObjectMeta, Watched};
 use capstan_contract::names::{
-    CLUSTER_NAME_LABEL, DELETE_MACHINE_ANNOTATION, POOL_NAME_LABEL, WATCH_FILTER_LABEL,
+    CLUSTER_NAME_LABEL, DELETE_MACHINE_ANNOTATION, POOL_NAME_LABEL, WATCH_FILTER_LABEL, label_value,
 };
 use capstan_contract::{Cluster, Machine, owner_name};
 use capstan_docker_api::{DockerPoolInstance, PoolInstance};
@@ -339,31 +339,4 @@ async fn add<K: PoolKind>(
         format!("created {} {name}", K::Member::KIND.kind()),
     );
     Ok(())
-}
-
-/// Core finds the members by this label, and hashes a name that is too long for one.
-fn label_value(name: &str) -> String {
-    use base64::Engine;
-    if name.len() <= 63 {
-        return name.to_owned();
-    }
-    let fnv1a = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
-        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-    });
-    format!(
-        "hash_{}_z",
-        base64::prelude::BASE64_URL_SAFE_NO_PAD.encode(fnv1a.to_be_bytes())
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_long_name_is_hashed_as_core_does() {
-        assert_eq!(super::label_value(&"a".repeat(63)), "a".repeat(63));
-        assert_eq!(
-            super::label_value(&"machineSetName".repeat(12)),
-            "hash_FR_ghQ_z"
-        );
-    }
 }

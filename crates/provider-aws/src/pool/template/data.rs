@@ -1,0 +1,139 @@
+//! From a pool's spec to the content of a template's version.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use capstan_aws::scaling::{
+    Disk, DnsOptions, Market, MetadataOptions, TemplateData, TemplateVersion,
+};
+use capstan_aws_api::machine::Volume;
+use capstan_aws_api::pool::LaunchTemplate;
+use capstan_reconcile::Fault;
+
+use super::{Blueprint, HASH_TAG, SECRET_TAG, sha256};
+use crate::machine::image::{self, Lookup};
+use crate::machine::placement;
+use crate::pool::{narrow, tags};
+
+impl Blueprint<'_> {
+    /// Also stores the bootstrap data, where it goes to the bucket.
+    pub(super) async fn data(&self, latest: Option<&TemplateVersion>) -> Result<TemplateData, Fault> {
+        let (spec, secret) = (self.spec, self.bootstrap.secret()?);
+        let hash = sha256(secret.require("value")?);
+        let image = self.image().await?;
+        let secret_key = format!("{}/{}", self.proof.mark().namespace, secret.name());
+        let mut instance_tags = tags::marked(self.tags(), self.proof);
+        instance_tags.extend([(SECRET_TAG.into(), secret_key), (HASH_TAG.into(), hash.clone())]);
+        let metadata = spec.instance_metadata_options.as_ref();
+        let dns = spec.private_dns_name.clone().unwrap_or_default();
+        Ok(TemplateData {
+            instance_type: spec.instance_type.clone(),
+            key_name: spec.ssh_key_name.clone().unwrap_or_default(),
+            profile: spec.iam_instance_profile.clone(),
+            security_groups: self.security_groups().await?,
+            disks: self.disks(&image, latest.map(|it| &it.data)).await?,
+            image,
+            market: market(spec),
+            metadata: metadata.map(|it| MetadataOptions {
+                endpoint: it.http_endpoint.clone(),
+                tokens: it.http_tokens.clone(),
+                hop_limit: unless_zero(it.http_put_response_hop_limit),
+                ipv6: it.http_protocol_ipv6.clone(),
+                tags: it.instance_metadata_tags.clone(),
+            }),
+            dns: DnsOptions {
+                hostname_type: dns.hostname_type,
+                a_record: dns.enable_resource_name_dns_a_record,
+                aaaa_record: dns.enable_resource_name_dns_aaaa_record,
+            },
+            reservation: spec.capacity_reservation_id.clone().unwrap_or_default(),
+            reservation_preference: match spec.capacity_reservation_preference.0.as_str() {
+                "CapacityReservationsOnly" => "capacity-reservations-only".into(),
+                other => other.to_lowercase(),
+            },
+            instance_tags,
+            volume_tags: self.tags(),
+            user_data: self.user_data(secret, &hash, latest).await?,
+        })
+    }
+
+    async fn image(&self) -> Result<String, Fault> {
+        let spec = self.spec;
+        let lookup = Lookup {
+            format: spec.image_lookup_format.clone(),
+            org: spec.image_lookup_org.clone(),
+            base_os: spec.image_lookup_base_os.clone(),
+        };
+        let (ami, version) = (&spec.ami, self.kubernetes_version);
+        image::find(self.aws, self.site, ami, &lookup, &spec.instance_type, version).await
+    }
+
+    async fn security_groups(&self) -> Result<BTreeSet<String>, Fault> {
+        let second = if self.site.is_eks { "node-eks-additional" } else { "lb" };
+        let mut ids = BTreeSet::from([self.site.group("node")?, self.site.group(second)?]);
+        ids.extend(placement::group_ids(self.aws, &self.spec.additional_security_groups).await?);
+        Ok(ids)
+    }
+
+    async fn disks(
+        &self,
+        image: &str,
+        latest: Option<&TemplateData>,
+    ) -> Result<BTreeMap<String, Disk>, Fault> {
+        let volumes = self.spec.non_root_volumes.iter();
+        let mut disks: BTreeMap<_, _> = volumes.map(|it| (it.device_name.clone(), disk(it))).collect();
+        let Some(root) = &self.spec.root_volume else {
+            return Ok(disks);
+        };
+        // An image's root device never changes, and the image may have been deregistered since.
+        let known = latest.filter(|it| it.image == image && it.disks.len() == disks.len() + 1);
+        let known = known.and_then(|it| {
+            let mut others = it.disks.iter().filter(|(device, _)| !disks.contains_key(*device));
+            let (device, found) = others.next()?;
+            (others.next().is_none() && *found == disk(root)).then(|| device.clone())
+        });
+        let device = match known {
+            Some(device) => device,
+            None => self.root_device(image, root).await?,
+        };
+        disks.insert(device, disk(root));
+        Ok(disks)
+    }
+
+    async fn root_device(&self, image: &str, root: &Volume) -> Result<String, Fault> {
+        let found = image::require(self.aws, image).await?;
+        if let Some(least) = found.root_size.filter(|least| root.size < i64::from(*least)) {
+            let message = format!(
+                "spec.awsLaunchTemplate.rootVolume.size is {} GiB, but image {image} needs {least}",
+                root.size
+            );
+            return Err(Fault::rejected("InvalidSpec", message));
+        }
+        Ok(found.root_device)
+    }
+}
+
+fn market(spec: &LaunchTemplate) -> Market {
+    match (spec.market_type.as_str(), &spec.spot_market_options) {
+        ("CapacityBlock", _) => Market::CapacityBlock,
+        ("Spot", options) | ("", options @ Some(_)) => Market::Spot {
+            max_price: options.iter().flat_map(|it| it.max_price.clone()).collect(),
+        },
+        _ => Market::OnDemand,
+    }
+}
+
+fn disk(volume: &Volume) -> Disk {
+    let has_key = !volume.encryption_key.is_empty();
+    Disk {
+        size: Some(narrow(volume.size)),
+        kind: volume.type_.clone(),
+        iops: unless_zero(volume.iops),
+        throughput: volume.throughput.map(narrow),
+        encrypted: has_key.then_some(true).or(volume.encrypted),
+        key: volume.encryption_key.clone(),
+    }
+}
+
+fn unless_zero(number: i64) -> Option<i32> {
+    (number != 0).then(|| narrow(number))
+}

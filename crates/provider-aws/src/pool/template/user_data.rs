@@ -1,0 +1,133 @@
+//! A template's user data: the bootstrap data itself, or a pointer to it in the cluster's bucket.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use capstan_aws::scaling::TemplateVersion;
+use capstan_aws_api::machine::IGNITION_IN_BUCKET;
+use capstan_reconcile::{Fault, SecretData};
+use serde_json::Value;
+
+use super::Blueprint;
+use crate::machine::site::Bucket;
+use crate::machine::{ignition, user_data};
+
+/// The bucket expires a pool's objects after a day.
+const STORE_AGAIN_AFTER: Duration = Duration::from_hours(12);
+
+pub fn key(template: &str, hash: &str) -> String {
+    format!("machine-pool/{template}/{hash}")
+}
+
+impl Blueprint<'_> {
+    fn wants_bucket(&self) -> bool {
+        self.ignition.is_some_and(|it| it.storage_type == IGNITION_IN_BUCKET)
+    }
+
+    pub fn bucket(&self) -> Option<&Bucket> {
+        self.site.bucket.as_ref().filter(|_| self.wants_bucket())
+    }
+
+    pub(super) async fn user_data(
+        &self,
+        secret: &SecretData,
+        hash: &str,
+        latest: Option<&TemplateVersion>,
+    ) -> Result<Vec<u8>, Fault> {
+        let mut data = secret.require("value")?.to_vec();
+        if self.wants_bucket() && secret.get("format") == Some(b"ignition") {
+            data = self.pointer(&data, &key(self.name, hash), latest).await?;
+        }
+        user_data::check_size(&data)?;
+        Ok(data)
+    }
+
+    async fn pointer(
+        &self,
+        data: &[u8],
+        key: &str,
+        latest: Option<&TemplateVersion>,
+    ) -> Result<Vec<u8>, Fault> {
+        let bucket = self.bucket().ok_or_else(|| {
+            let message = "spec.ignition.storageType ClusterObjectStore needs the AWSCluster's \
+                           spec.s3Bucket; set that, or use UnencryptedUserData";
+            Fault::rejected("NoBucket", message)
+        })?;
+        self.store(bucket, key, data).await?;
+        let found = latest.map_or(&[][..], |it| it.data.user_data.as_slice());
+        // Each signing gives another URL, so one is kept for half of its life.
+        let is_fresh = latest.and_then(|it| it.created).zip(bucket.presign);
+        let is_fresh = is_fresh.is_some_and(|(created, life)| age(created) < life / 2);
+        let url = match signed_source(found, key).filter(|_| is_fresh) {
+            Some(url) => url,
+            None => ignition::url(self.aws, bucket, key).await?,
+        };
+        let pointer = ignition::pointer(self.ignition, &url);
+        Ok(match meaning(found) == meaning(&pointer) {
+            true => found.to_vec(),
+            false => pointer,
+        })
+    }
+
+    /// The object's mark says when it was stored.
+    async fn store(&self, bucket: &Bucket, key: &str, data: &[u8]) -> Result<(), Fault> {
+        let mark = self.aws.object_mark(&bucket.name, key).await?;
+        let stored = mark.and_then(|mark| UNIX_EPOCH.checked_add(Duration::from_secs(mark.parse().ok()?)));
+        if stored.is_some_and(|at| age(at) < STORE_AGAIN_AFTER) {
+            return Ok(());
+        }
+        let now = age(UNIX_EPOCH).as_secs().to_string();
+        self.aws.put_object(&bucket.name, key, data, &now).await
+    }
+}
+
+fn age(since: SystemTime) -> Duration {
+    since.elapsed().unwrap_or_default()
+}
+
+fn signed_source(pointer: &[u8], key: &str) -> Option<String> {
+    let config = &meaning(pointer)["ignition"]["config"];
+    let source = config.get("merge").or(config.get("append"))?[0]["source"].as_str()?;
+    (source.contains(key) && source.contains('?')).then(|| source.to_owned())
+}
+
+/// Without the empty sections that the Go provider writes.
+fn meaning(pointer: &[u8]) -> Value {
+    fn holds_something(value: &mut Value) -> bool {
+        match value {
+            Value::Object(fields) => {
+                fields.retain(|_, field| holds_something(field));
+                !fields.is_empty()
+            }
+            Value::Array(items) => {
+                items.retain_mut(holds_something);
+                !items.is_empty()
+            }
+            other => !other.is_null(),
+        }
+    }
+    let mut value = serde_json::from_slice(pointer).unwrap_or_default();
+    holds_something(&mut value);
+    value
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_go_providers_pointer_means_the_same_as_ours() {
+        let theirs = br#"{"ignition":{"config":{"append":[{"source":"s3://b/k","verification":{}}]},
+            "security":{"tls":{}},"timeouts":{},"version":"2.3.0"},"networkd":{},"passwd":{}}"#;
+        assert_eq!(meaning(theirs), meaning(&ignition::pointer(None, "s3://b/k")));
+        assert_ne!(meaning(theirs), meaning(&ignition::pointer(None, "s3://b/other")));
+    }
+
+    #[test]
+    fn only_a_signed_url_of_the_same_object_is_kept() {
+        let kept = |url| signed_source(&ignition::pointer(None, url), "pool/1");
+        assert_eq!(kept("https://b/pool/1?s=2").unwrap(), "https://b/pool/1?s=2");
+        assert_eq!(kept("https://b/pool/0?s=2"), None);
+        assert_eq!(kept("s3://b/pool/1"), None);
+        assert_eq!(signed_source(b"#cloud-config", "pool/1"), None);
+    }
+}
