@@ -25,18 +25,7 @@ const PACKAGES: &[&str] = &[
 ];
 const PID_FILE: &str = "moto.pid";
 const LISTENING: &str = "Running on http://127.0.0.1:";
-
-/// Adjusts moto in three ways. It would copy all of AWS's managed policies into every partition of
-/// every account, fail to delete a stack that has a route table, and refuse to update only tags.
-const LAUNCHER: &str = "\
-import json, moto.iam.models as iam, moto.server
-from moto.cloudformation.responses import CloudFormationResponse
-from moto.ec2.models.route_tables import RouteTable
-policies = json.loads(iam.aws_managed_policies_data)
-iam.aws_managed_policies_data = json.dumps({k: v for k, v in policies.items() if 'ROSA' in k})
-RouteTable.delete = lambda self, *_: self.ec2_backend.route_tables.pop(self.id)
-CloudFormationResponse._validate_different_update = lambda *_: None
-moto.server.main(['--host', '127.0.0.1', '--port', '0'])";
+const LAUNCHER: &str = include_str!("moto.py");
 
 pub struct Moto {
     endpoint: Endpoint,
@@ -60,12 +49,17 @@ pub struct Account {
 
 impl Moto {
     pub async fn start() -> Result<Self> {
+        Self::cold().await?.warmed().await
+    }
+
+    /// Loads each service only when it is first called. CloudFormation alone takes seconds.
+    pub async fn cold() -> Result<Self> {
         Self::launch(&process::scratch_dir("moto")?, false).await
     }
 
     /// Starts one that outlives this process, or adopts the one that runs from `dir`.
     pub async fn detached(dir: &Path) -> Result<Self> {
-        Self::launch(dir, true).await
+        Self::launch(dir, true).await?.warmed().await
     }
 
     /// Its accounts live in memory, and are lost when it stops.
@@ -108,7 +102,11 @@ impl Moto {
         // -S keeps the machine's own packages out.
         let mut spec = Spec::new(python, log)
             .args(["-S", "-u", "-c", LAUNCHER])
+            // Compiling moto anew would be most of each start.
+            .env("PYTHONDONTWRITEBYTECODE", "")
+            .env("PYTHONPYCACHEPREFIX", packages.join("bytecode"))
             .env("PYTHONPATH", packages)
+            .env("MOTO_DISABLE_GLOBAL_CORS", "true")
             .env("AWS_EC2_METADATA_DISABLED", "true")
             .env("MOTO_EC2_LOAD_DEFAULT_AMIS", "false")
             .env("MOTO_IAM_LOAD_MANAGED_POLICIES", "true");
@@ -133,14 +131,18 @@ impl Moto {
             url: format!("http://127.0.0.1:{}", port().context("moto's port")?),
             http: http.build()?,
         };
-        // Loading these takes seconds, which would count against a manager's deadline.
-        let first = endpoint.account("123456789012".into());
-        first.call("ec2", "DescribeVpcs", &[]).await?;
-        first.call("cloudformation", "ListStacks", &[]).await?;
         Ok(Self {
             endpoint,
             _process: process,
         })
+    }
+
+    /// Loading these takes seconds, which would count against a manager's deadline.
+    async fn warmed(self) -> Result<Self> {
+        let first = self.endpoint.account("123456789012".into());
+        first.call("ec2", "DescribeVpcs", &[]).await?;
+        first.call("cloudformation", "ListStacks", &[]).await?;
+        Ok(self)
     }
 
     pub fn url(&self) -> &str {
