@@ -77,6 +77,7 @@ impl fmt::Display for Operation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A few of S3's calls are granted under another name.
         let action = match self.name {
+            "HeadObject" => "GetObject",
             "ListObjectsV2" => "ListBucket",
             "PutBucketLifecycleConfiguration" => "PutLifecycleConfiguration",
             name => name,

@@ -8,6 +8,7 @@ use crate::calls::{
     AUTOSCALING, CLOUDFORMATION, Call, Caller, EC2, EKS, ELB, ELBV2, EVENTBRIDGE, IAM, S3,
     SECRETS_MANAGER, SQS, SSM, STS, TAGGING,
 };
+use crate::compute::Roster;
 use crate::keys::Keys;
 use crate::{Credentials, Endpoints, Reply, SharedFiles, Source, text};
 
@@ -51,6 +52,7 @@ pub(crate) struct Clients {
     pub sqs: aws_sdk_sqs::Client,
     pub ssm: aws_sdk_ssm::Client,
     pub keys: Keys,
+    pub roster: Arc<Roster>,
     account: String,
     caller_arn: String,
 }
@@ -90,6 +92,7 @@ impl Aws {
                 sqs: client!(aws_sdk_sqs, SQS, &config, key()),
                 ssm: client!(aws_sdk_ssm, SSM, &config, key()),
                 keys,
+                roster: Roster::of(&account, &caller.region),
                 account,
                 caller_arn: text(identity.arn()),
             };

@@ -148,7 +148,7 @@ impl Failure {
                  check the key, and that the region is enabled"
             );
             Fault::denied("InvalidCredentials", message)
-        } else if FORBIDDEN.contains(&code) {
+        } else if FORBIDDEN.contains(&code) || (self.status == 403 && operation.name == "HeadObject") {
             let action = self.action().map_or(operation.to_string(), Into::into);
             let message = format!("{identity} may not perform {action}; grant that permission");
             Fault::rejected(MISSING_PERMISSION, message)

@@ -3,9 +3,9 @@
 use capstan_aws::{Aws, Tags, account_of};
 use capstan_reconcile::{Fault, Mark, Ownership, Proof};
 
-const NAMESPACE: &str = "capstan.dev/namespace";
+pub const NAMESPACE: &str = "capstan.dev/namespace";
 const NAME: &str = "capstan.dev/name";
-const TOKEN: &str = "capstan.dev/token";
+pub const TOKEN: &str = "capstan.dev/token";
 
 pub fn tags(mark: &Mark) -> Tags {
     let pairs = [

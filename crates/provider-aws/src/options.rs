@@ -55,6 +55,7 @@ pub const CLUSTER_CONTROLLERS: &[&str] = &[
     "awsmachinetemplate",
     "awsmanagedcluster",
     "awsmanagedcontrolplane",
+    "eks-kubeconfig",
     "eksconfig",
     "nodeadmconfig",
     "rosacluster",

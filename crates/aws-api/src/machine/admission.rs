@@ -99,8 +99,12 @@ fn conflicts(spec: &AwsMachineSpec) -> Vec<(&'static str, bool, &'static str)> {
     let is_reserved = spec.capacity_reservation_id.is_some();
     let (has_host, allocates) = (spec.host_id.is_some(), spec.dynamic_host_allocation.is_some());
     let (is_shared, is_bound) = (spec.tenancy != "host", spec.host_affinity == "host");
+    let (lends, needs_new) = (!spec.network_interfaces.is_empty(), "applies only to a new interface; remove it or networkInterfaces");
     let needs_host = "needs tenancy: host";
     vec![
+        ("publicIP", lends && spec.public_ip == Some(true) && spec.elastic_ip_pool.is_none(), needs_new),
+        ("networkInterfaceType", lends && spec.network_interface_type == "efa", needs_new),
+        ("assignPrimaryIPv6", lends && spec.assign_primary_ipv6 == "enabled", needs_new),
         ("cloudInit.secretPrefix", skips && has_prefix, skipped),
         ("cloudInit.secretCount", skips && has_count, skipped),
         ("cloudInit.secureSecretsBackend", skips && has_backend, skipped),
@@ -153,10 +157,6 @@ fn fixed_part(spec: &AwsMachineSpec) -> AwsMachineSpec {
         insecure_skip_secrets_manager: spec.cloud_init.insecure_skip_secrets_manager,
         ..CloudInit::default()
     };
-    if let Some(name) = &mut spec.private_dns_name {
-        name.enable_resource_name_dns_a_record = None;
-        name.enable_resource_name_dns_aaaa_record = None;
-    }
     // Spelling out the defaults changes nothing.
     let options = &mut spec.instance_metadata_options;
     options.get_or_insert_with(InstanceMetadataOptions::standard);

@@ -39,7 +39,12 @@ fn hooks_are_registered_and_answered_as_upstream_registers_them() -> Result<()> 
     }
     ours.sort();
     if let Some(upstream) = Upstream::find("aws") {
-        let theirs = upstream.webhooks()?;
+        // Upstream names two resources in the singular, so that their hooks are never called.
+        let mend = |hook: &String| {
+            let hook = hook.replace("/eksconfig ", "/eksconfigs ");
+            hook.replace("/eksconfigtemplate ", "/eksconfigtemplates ")
+        };
+        let theirs: Vec<_> = upstream.webhooks()?.iter().map(mend).collect();
         let extra: Vec<_> = ours.iter().filter(|it| !theirs.contains(it)).collect();
         let missing: Vec<_> = theirs.iter().filter(|it| !ours.contains(it)).collect();
         assert!(ours == theirs, "extra: {extra:#?}\nmissing: {missing:#?}");
