@@ -135,6 +135,10 @@ impl Arm {
             Method::Delete => is_absence,
             _ => |_| false,
         };
+        let change = match self.replaces_machines {
+            true => change.replacing_machines(),
+            false => change,
+        };
         let sending = self.send(request, &doing, expected);
         let reply = self.shared.door.change(change, sending).await;
         // Also after a fault: the reply may be all that was lost.

@@ -28,6 +28,7 @@ pub struct Arm {
     pub(crate) shared: Arc<Connection>,
     /// Present after [`Self::resuming`].
     pub(crate) run: Option<Arc<Mutex<Run>>>,
+    pub(crate) replaces_machines: bool,
 }
 
 pub(crate) struct Connection {
@@ -68,11 +69,21 @@ impl Arm {
         let arm = Self {
             shared: Arc::new(connection),
             run: None,
+            replaces_machines: false,
         };
         match arm.get(&arm.subscription()).await {
             // A role on a resource group may be all that the identity has.
             Err(fault) if fault.why().reason != reason::AUTHORIZATION_FAILED => Err(fault),
             _ => Ok(arm),
+        }
+    }
+
+    /// The same connection, for mutations after which machines are replaced. `plan` says so.
+    #[must_use]
+    pub fn replacing_machines(&self) -> Self {
+        Self {
+            replaces_machines: true,
+            ..self.clone()
         }
     }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
 const PROVIDERS: &str = "providers";
+const SUBSCRIPTIONS: &str = "subscriptions";
 const GROUPS: &str = "resourceGroups";
 
 /// A resource's id. Case does not count, and a name never spans segments.
@@ -19,7 +20,7 @@ pub struct Id {
 
 impl Id {
     pub fn subscription(id: &str) -> Self {
-        Self { steps: Vec::new() }.child("subscriptions", id)
+        Self { steps: Vec::new() }.child(SUBSCRIPTIONS, id)
     }
 
     #[must_use]
@@ -52,7 +53,10 @@ impl Id {
         while let Some(kind) = segments.next() {
             steps.push((kind.to_owned(), segments.next()?.to_owned()));
         }
-        let is_whole = steps.first()?.0.eq_ignore_ascii_case("subscriptions")
+        // A management group's id begins with its provider.
+        let roots = [SUBSCRIPTIONS, PROVIDERS];
+        let root = &steps.first()?.0;
+        let is_whole = roots.iter().any(|it| root.eq_ignore_ascii_case(it))
             && !steps.last()?.0.eq_ignore_ascii_case(PROVIDERS);
         let id = Self { steps };
         (is_whole && id.segments().all(is_segment)).then_some(id)
@@ -62,8 +66,11 @@ impl Id {
         self.steps.last().map_or("", |(_, name)| name)
     }
 
+    /// It is empty above the subscriptions.
     pub fn subscription_id(&self) -> &str {
-        self.steps.first().map_or("", |(_, name)| name)
+        let first = self.steps.first();
+        let first = first.filter(|(kind, _)| kind.eq_ignore_ascii_case(SUBSCRIPTIONS));
+        first.map_or("", |(_, name)| name)
     }
 
     pub fn group_name(&self) -> Option<&str> {
@@ -74,10 +81,10 @@ impl Id {
     /// Like `Microsoft.Network/loadBalancers/inboundNatRules`.
     pub fn kind(&self) -> String {
         let mut kind = vec!["Microsoft.Resources"];
-        for (step, name) in self.steps.iter().skip(1) {
+        for (step, name) in &self.steps {
             if step.eq_ignore_ascii_case(PROVIDERS) {
                 kind = vec![name];
-            } else {
+            } else if !step.eq_ignore_ascii_case(SUBSCRIPTIONS) {
                 kind.push(step);
             }
         }

@@ -60,8 +60,8 @@ impl Arm {
             touched: BTreeSet::new(),
         };
         Self {
-            shared: Arc::clone(&self.shared),
             run: Some(Arc::new(Mutex::new(run))),
+            ..self.clone()
         }
     }
 

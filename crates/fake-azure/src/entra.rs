@@ -17,8 +17,14 @@ use crate::Shared;
 
 pub const MANAGED_PATH: &str = "/managed-identity/token";
 pub const MANAGED_HEADER: &str = "made-up";
-/// The application behind every AKS API server, and the only resource known here.
+/// The application behind every AKS API server.
 const AKS: &str = "6dae42f8-4368-4678-94ff-3960e28e3630";
+/// Resource Manager in each cloud.
+const MANAGEMENT: [&str; 3] = [
+"https://management.core.windows.net",
+"https://management.core.usgovcloudapi.net",
+"https://management.core.chinacloudapi.cn",
+];
 const JWT_BEARER: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 
 /// A registered client.
@@ -47,7 +53,13 @@ pub enum Proof {
 pub struct Entra {
     applications: HashMap<String, Application>,
     requests: HashMap<String, usize>,
-    expiries: HashMap<String, Instant>,
+    issued: HashMap<String, Issued>,
+}
+
+struct Issued {
+    client: String,
+    resource: String,
+    expiry: Instant,
 }
 
 type Fields = HashMap<String, String>;
@@ -63,11 +75,26 @@ impl Entra {
         self.requests.get(client).copied().unwrap_or_default()
     }
 
-    /// Whether the token was issued here and has not expired.
+    /// Whether the token was issued here for AKS and has not expired.
     pub fn accepts(&self, token: &str) -> bool {
-        self.expiries
-            .get(token)
-            .is_some_and(|expiry| *expiry > Instant::now())
+        self.valid(token).is_some_and(|it| it.resource == AKS)
+    }
+
+    /// What each of this client's tokens was issued for.
+    pub fn resources(&self, client: &str) -> Vec<String> {
+        let own = self.issued.values().filter(|it| it.client == client);
+        own.map(|it| it.resource.clone()).collect()
+    }
+
+    /// The client that a valid token for Resource Manager was issued to.
+    pub(crate) fn manages_with(&self, token: &str) -> Option<String> {
+        let issued = self.valid(token).filter(|it| it.resource != AKS)?;
+        Some(issued.client.clone())
+    }
+
+    fn valid(&self, token: &str) -> Option<&Issued> {
+        let issued = self.issued.get(token);
+        issued.filter(|it| it.expiry > Instant::now())
     }
 
     fn application(&mut self, client: &str) -> Option<Application> {
@@ -75,10 +102,14 @@ impl Entra {
         self.applications.get(client).cloned()
     }
 
-    fn issue(&mut self, application: &Application) -> String {
+    fn issue(&mut self, client: &str, resource: &str, application: &Application) -> String {
         let token = format!("entra-{}", uuid::Uuid::new_v4());
-        self.expiries
-            .insert(token.clone(), Instant::now() + application.lifetime);
+        let issued = Issued {
+            client: client.into(),
+            resource: resource.into(),
+            expiry: Instant::now() + application.lifetime,
+        };
+        self.issued.insert(token.clone(), issued);
         token
     }
 }
@@ -88,6 +119,10 @@ pub fn routes(shared: Arc<Shared>) -> Router {
         .route("/{tenant}/oauth2/v2.0/token", post(token))
         .route(MANAGED_PATH, get(managed_token))
         .with_state(shared)
+}
+
+fn is_known(resource: &str) -> bool {
+    resource == AKS || MANAGEMENT.contains(&resource)
 }
 
 fn refuse(status: StatusCode, error: &str, code: u32) -> Reply {
@@ -138,10 +173,12 @@ async fn token(
     if !is_proven {
         return refuse(StatusCode::UNAUTHORIZED, "invalid_client", code);
     }
-    if field("scope") != format!("{AKS}/.default") {
+    let resource = field("scope").strip_suffix("/.default");
+    let Some(resource) = resource.filter(|it| is_known(it)) else {
         return refuse(StatusCode::BAD_REQUEST, "invalid_scope", 70_011);
-    }
-    let (token, seconds) = (entra.issue(&application), application.lifetime.as_secs());
+    };
+    let token = entra.issue(field("client_id"), resource, &application);
+    let seconds = application.lifetime.as_secs();
     Ok(Json(
         json!({"token_type": "Bearer", "expires_in": seconds, "access_token": token}),
     ))
@@ -173,7 +210,7 @@ async fn managed_token(
         .is_some_and(|it| it == MANAGED_HEADER);
     let application = entra.application(field("client_id"));
     let Some(application) =
-        application.filter(|it| it.proof == Proof::Managed && is_local && field("resource") == AKS)
+        application.filter(|it| it.proof == Proof::Managed && is_local && is_known(field("resource")))
     else {
         return Err((
             StatusCode::BAD_REQUEST,
@@ -183,8 +220,8 @@ async fn managed_token(
     let expiry = jiff::Timestamp::now() + application.lifetime;
     Ok(Json(json!({
         "token_type": "Bearer",
-        "resource": AKS,
+        "resource": field("resource"),
         "expires_on": expiry.as_second().to_string(),
-        "access_token": entra.issue(&application),
+        "access_token": entra.issue(field("client_id"), field("resource"), &application),
     })))
 }

@@ -1,15 +1,19 @@
 //! A stand-in for Azure and for Azure Service Operator (ASO), for tests and the demo.
 //!
 //! [`Azure`] keeps the resources, issues Entra tokens and fronts each AKS cluster's API server.
-//! [`Azure::operate`] plays ASO on a management cluster. A namespace is a subscription of its own.
+//! [`Azure::operate`] plays ASO on a management cluster. For AKS, a namespace is a subscription of
+//! its own. Self-managed clusters live in a [`Subscription`], which is also served over REST.
 
 mod arm;
 mod crds;
 mod entra;
 mod nodes;
 mod operator;
+mod rest;
 mod webhooks;
 
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,6 +30,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use arm::{Arm, Operation, Refusal, Resource};
 pub use entra::{Application, Entra, Proof};
+pub use rest::{ArmError, Effect, Injection, Request, Subscription, When};
 
 /// The running stand-in. It has its own runtime, so tests can share it through a static.
 #[derive(Clone)]
@@ -42,6 +47,16 @@ struct Shared {
     crds: Vec<Value>,
     arm: Mutex<Arm>,
     entra: Mutex<Entra>,
+    subscriptions: Mutex<BTreeMap<String, Subscription>>,
+    /// One line of JSON for each request to Resource Manager.
+    log: Mutex<File>,
+}
+
+impl Shared {
+    fn subscription(&self, id: &str) -> Option<Subscription> {
+        let id = id.trim().to_lowercase();
+        self.subscriptions.lock().get(&id).cloned()
+    }
 }
 
 impl Drop for Running {
@@ -64,6 +79,8 @@ impl Azure {
             crds: tokio::task::spawn_blocking(crds::load).await??,
             arm: Mutex::default(),
             entra: Mutex::default(),
+            subscriptions: Mutex::default(),
+            log: Mutex::new(File::create(plane.dir().join("arm.log"))?),
         });
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
         let runtime = Some(runtime.worker_threads(2).enable_all().build()?);
@@ -73,6 +90,7 @@ impl Azure {
             let client = client(kubeconfig).await?;
             let routes = (webhooks::hooks().into_router(Limits::default()))
                 .merge(entra::routes(shared.clone()))
+                .merge(rest::routes(shared.clone()))
                 .merge(nodes::routes(shared.clone(), client.clone()));
             let server = Server {
                 name: "fake-azure",
@@ -93,7 +111,12 @@ impl Azure {
 
     /// Plays ASO on a management cluster, for whichever of [`Self::crds`] it has at the time.
     pub async fn operate(&self, plane: &Plane) -> Result<()> {
-        let (shared, kubeconfig) = (self.0.shared.clone(), plane.kubeconfig());
+        self.operate_at(plane.kubeconfig()).await
+    }
+
+    /// The same, on any API server that can reach [`Self::url`].
+    pub async fn operate_at(&self, kubeconfig: PathBuf) -> Result<()> {
+        let shared = self.0.shared.clone();
         let start = async move {
             let client = client(kubeconfig).await?;
             webhooks::register(&shared, &client).await?;
@@ -115,11 +138,12 @@ impl Azure {
         crds::converted_at(crds::all_schemaless(), url, pki)
     }
 
-    /// What a manager needs in its environment to get tokens here and from nowhere else.
-    pub fn environment(&self) -> [(&'static str, String); 4] {
+    /// What a manager needs in its environment to reach this stand-in and nothing else.
+    pub fn environment(&self) -> [(&'static str, String); 5] {
         let Shared { url, pki, .. } = &*self.0.shared;
         [
             ("AZURE_AUTHORITY_HOST", url.clone()),
+            ("AZURE_RESOURCE_MANAGER_ENDPOINT", url.clone()),
             ("IDENTITY_ENDPOINT", format!("{url}{}", entra::MANAGED_PATH)),
             ("IDENTITY_HEADER", entra::MANAGED_HEADER.into()),
             (
@@ -129,6 +153,29 @@ impl Azure {
         ]
     }
 
+    /// Of Entra ID and of Resource Manager alike.
+    pub fn url(&self) -> &str {
+        &self.0.shared.url
+    }
+
+    /// An empty one, with a new id.
+    pub fn open_subscription(&self) -> Subscription {
+        let subscription = Subscription::new(uuid::Uuid::new_v4().to_string());
+        let mut all = self.0.shared.subscriptions.lock();
+        all.insert(subscription.id().into(), subscription.clone());
+        subscription
+    }
+
+    pub fn subscription(&self, id: &str) -> Option<Subscription> {
+        self.0.shared.subscription(id)
+    }
+
+    /// For the cluster that a subscription's machines join; see [`Subscription::set_node_version`].
+    pub fn kubeconfig(&self, subscription: &Subscription) -> String {
+        nodes::kubeconfig(&self.0.shared, subscription.id(), false)
+    }
+
+    /// The resources of AKS clusters.
     pub fn arm(&self) -> MutexGuard<'_, Arm> {
         self.0.shared.arm.lock()
     }

@@ -1,5 +1,5 @@
-//! The API servers of the AKS clusters: one real server, behind a front that checks the cluster's
-//! credentials and shows only its Nodes.
+//! The API servers of the workload clusters: one real server, behind a front that checks the
+//! cluster's credentials and shows only its Nodes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,8 +13,8 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use serde_json::{Value, json};
 
-use crate::Shared;
 use crate::arm::{self, Arm, CLUSTER, POOL};
+use crate::{Shared, Subscription};
 
 const NODES: &str = "/api/v1/nodes";
 const CLUSTER_LABEL: &str = "kubernetes.azure.com/cluster";
@@ -52,6 +52,16 @@ pub fn kubeconfig(shared: &Shared, cluster: &str, needs_login: bool) -> String {
     )
 }
 
+/// The id of an AKS cluster or a subscription, and whether its own token opens it.
+fn cluster(shared: &Shared, short: &str) -> Option<(String, bool)> {
+    let subscriptions: Vec<_> = shared.subscriptions.lock().keys().cloned().collect();
+    let arm = shared.arm.lock();
+    let managed = arm.all().filter(|it| it.kind == CLUSTER);
+    let managed = managed.map(|it| (it.id.clone(), it.properties["disableLocalAccounts"] != true));
+    let mut all = managed.chain(subscriptions.into_iter().map(|id| (id, true)));
+    all.find(|(id, _)| arm::short(id) == short)
+}
+
 async fn front(
     State((shared, client)): State<(Arc<Shared>, kube::Client)>,
     method: Method,
@@ -61,19 +71,12 @@ async fn front(
 ) -> Result<Response, StatusCode> {
     let rest = uri.path().trim_start_matches("/clusters/");
     let (short, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    let found = shared
-        .arm
-        .lock()
-        .all()
-        .find(|it| it.kind == CLUSTER && arm::short(&it.id) == short)
-        .cloned();
-    let cluster = found.ok_or(StatusCode::BAD_GATEWAY)?;
+    let (cluster, has_local_accounts) = cluster(&shared, short).ok_or(StatusCode::BAD_GATEWAY)?;
     let token = headers
         .get(header::AUTHORIZATION)
         .and_then(|it| it.to_str().ok()?.strip_prefix("Bearer "));
     let token = token.ok_or(StatusCode::UNAUTHORIZED)?;
-    let is_local =
-        token == local_token(&cluster.id) && cluster.properties["disableLocalAccounts"] != true;
+    let is_local = token == local_token(&cluster) && has_local_accounts;
     if !is_local && !shared.entra.lock().accepts(token) {
         return Err(StatusCode::UNAUTHORIZED);
     }
@@ -115,23 +118,14 @@ async fn front(
     Ok(reply.map(Body::new).into_response())
 }
 
-/// Keeps a Node for each machine of each pool.
+/// Keeps a Node for each machine.
 pub async fn keep(shared: Arc<Shared>, client: kube::Client) {
     let mut made = BTreeSet::new();
-    let mut seen = Vec::new();
     loop {
         tokio::time::sleep(TICK).await;
-        let pools: Vec<_> = shared
-            .arm
-            .lock()
-            .all()
-            .filter(|it| it.kind == POOL)
-            .cloned()
-            .collect();
-        if pools == seen {
-            continue;
-        }
-        let wanted = wanted(&shared.arm.lock());
+        let mut wanted = of_pools(&shared.arm.lock());
+        let subscriptions = shared.subscriptions.lock().clone();
+        wanted.extend(subscriptions.values().flat_map(of_machines));
         let gone: Vec<String> = made
             .iter()
             .filter(|name| !wanted.contains_key(*name))
@@ -159,14 +153,28 @@ pub async fn keep(shared: Arc<Shared>, client: kube::Client) {
                 made.insert(name.clone());
             }
         }
-        if made.iter().eq(wanted.keys()) {
-            seen = pools;
-        }
     }
 }
 
+fn node(name: &str, labels: &Value, provider_id: &str, version: &str) -> Value {
+    json!({
+        "metadata": {"name": name, "labels": labels},
+        "spec": {"providerID": provider_id},
+        "status": {
+            "conditions": [{"type": "Ready", "status": "True"}],
+            "nodeInfo": {"kubeletVersion": version},
+        },
+    })
+}
+
+fn of_machines(subscription: &Subscription) -> impl Iterator<Item = (String, Value)> {
+    let labels = json!({CLUSTER_LABEL: format!("MC_{}", arm::short(subscription.id()))});
+    let nodes = subscription.nodes().into_iter();
+    nodes.map(move |(id, (name, version))| (name.clone(), node(&name, &labels, &id, &version)))
+}
+
 /// An upgrade replaces a pool's Nodes.
-fn wanted(arm: &Arm) -> BTreeMap<String, Value> {
+fn of_pools(arm: &Arm) -> BTreeMap<String, Value> {
     let mut nodes = BTreeMap::new();
     for pool in arm.all().filter(|it| it.kind == POOL) {
         let version = pool.properties["orchestratorVersion"]
@@ -186,14 +194,8 @@ fn wanted(arm: &Arm) -> BTreeMap<String, Value> {
                  /virtualMachineScaleSets/{set}/virtualMachines/{index}",
                 group.to_lowercase()
             );
-            let node = json!({
-                "metadata": {"name": name, "labels": {CLUSTER_LABEL: group, "kubernetes.azure.com/agentpool": pool.name()}},
-                "spec": {"providerID": id},
-                "status": {
-                    "conditions": [{"type": "Ready", "status": "True"}],
-                    "nodeInfo": {"kubeletVersion": format!("v{version}")},
-                },
-            });
+            let labels = json!({CLUSTER_LABEL: group, "kubernetes.azure.com/agentpool": pool.name()});
+            let node = node(&name, &labels, &id, &format!("v{version}"));
             nodes.insert(name, node);
         }
     }
