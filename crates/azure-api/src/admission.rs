@@ -1,4 +1,4 @@
-//! The validating hooks.
+//! The hooks of all kinds, and the rules of the AzureASOManaged ones.
 
 use capstan_api::admission::{Hooks, Refusal, Request, Verdict};
 use capstan_api::{Admission, ObjectMeta, Registration};
@@ -21,7 +21,7 @@ pub fn hooks(aso_api: bool) -> Hooks {
 }
 
 pub fn hooks_with(gates: Gates) -> Hooks {
-    admission(gates).hooks
+    crate::deprecated::answer(admission(gates).hooks)
 }
 
 fn admission(gates: Gates) -> Admission {

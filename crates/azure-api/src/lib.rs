@@ -6,6 +6,7 @@ pub mod machine;
 pub mod pool;
 
 mod admission;
+mod deprecated;
 mod embedded;
 mod gates;
 mod managed;
@@ -15,6 +16,7 @@ mod templates;
 use capstan_api::{Api, CustomResourceDefinition, Defined, Definition, Kind};
 
 pub use admission::{hooks, hooks_with, registrations};
+pub use deprecated::DEPRECATED_CURE;
 pub use embedded::{Embedded, is_aso_api, is_aso_group, refusals};
 pub use gates::Gates;
 pub use managed::*;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 const AKS_VERSIONS: &[&str] = &["v1api20240402preview", "v1api20240901", "v1api20250801"];
 /// The service, the kind and its versions, oldest first.
-const KINDS: [(&str, &str, &[&str]); 6] = [
+const KINDS: [(&str, &str, &[&str]); 9] = [
     ("resources", "ResourceGroup", &["v1api20200601"]),
     ("containerservice", "ManagedCluster", AKS_VERSIONS),
     ("containerservice", "ManagedClustersAgentPool", AKS_VERSIONS),
@@ -24,7 +24,10 @@ const KINDS: [(&str, &str, &[&str]); 6] = [
         "VirtualNetwork",
         &["v1api20201101", "v1api20240301"],
     ),
+    ("network", "VirtualNetworksSubnet", &["v1api20201101", "v1api20240301"]),
     ("network", "NatGateway", &["v1api20220701", "v1api20240301"]),
+    ("network", "BastionHost", &["v1api20220701"]),
+    ("network", "PrivateEndpoint", &["v1api20220701"]),
 ];
 
 pub fn load() -> Result<Vec<Value>> {

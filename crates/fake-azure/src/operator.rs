@@ -1,5 +1,8 @@
 //! What ASO 2.18 does with each of its objects: claim it, send it to Azure, report, export.
 
+mod network;
+mod translate;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,6 +30,23 @@ const RETRY_WATCH: Duration = Duration::from_millis(500);
 
 /// By kind, namespace and name.
 type Objects = HashMap<(String, String, String), Arc<Value>>;
+
+/// Why an object's Ready condition is false.
+struct Unready {
+    severity: &'static str,
+    reason: String,
+    message: String,
+}
+
+impl From<Refusal> for Unready {
+    fn from(refusal: Refusal) -> Self {
+        Self {
+            severity: refusal.severity,
+            reason: refusal.reason.into(),
+            message: refusal.message,
+        }
+    }
+}
 
 struct Operator {
     shared: Arc<Shared>,
@@ -123,11 +143,12 @@ impl Operator {
         let mut owners = items(object, "/metadata/ownerReferences").to_vec();
         let mut parent = text(object, "/spec/owner/armId").to_owned();
         if own.kind != GROUP && parent.is_empty() {
-            let is_in_cluster = [POOL, "MaintenanceConfiguration"].contains(&own.kind.as_str());
-            let (kind, name) = (
-                if is_in_cluster { CLUSTER } else { GROUP },
-                text(object, "/spec/owner/name"),
-            );
+            let kind = match own.kind.as_str() {
+                POOL | "MaintenanceConfiguration" => CLUSTER,
+                translate::SUBNET => translate::VNET,
+                _ => GROUP,
+            };
+            let name = text(object, "/spec/owner/name");
             let owner = self
                 .objects
                 .lock()
@@ -139,7 +160,7 @@ impl Operator {
                     "WaitingForOwner",
                     format!("{kind} {name} is not ready"),
                 );
-                return self.report(object, None, Some(waiting)).await;
+                return self.report(object, None, Some(waiting.into())).await;
             };
             parent = annotation(&owner, RESOURCE_ID).unwrap_or_default().into();
             let uid = &owner["metadata"]["uid"];
@@ -148,12 +169,18 @@ impl Operator {
                 json!({"apiVersion": owner["apiVersion"], "kind": kind, "name": name, "uid": uid}),
             );
         }
-        let id = arm::id_of(
-            &own.namespace,
-            &parent,
-            &own.kind,
-            text(object, "/spec/azureName"),
-        );
+        if let Some(lack) = self.lacks_credential(object).await? {
+            return self.report(object, None, Some(lack)).await;
+        }
+        if own.kind == GROUP
+            && let Some(subscription) = self.credited(object).await?
+        {
+            parent = format!("/subscriptions/{}", subscription.id());
+        }
+        let name = text(object, "/spec/azureName");
+        let id = (self.subscription_of(&parent))
+            .and_then(|_| translate::id(&parent, &own.kind, name))
+            .unwrap_or_else(|| arm::id_of(&own.namespace, &parent, &own.kind, name));
         let mut finalizers = items(object, "/metadata/finalizers").to_vec();
         finalizers.push(FINALIZER.into());
         let metadata = json!({"finalizers": finalizers, "ownerReferences": owners, "annotations": {RESOURCE_ID: id}});
@@ -166,9 +193,13 @@ impl Operator {
             Some("skip" | "detach-on-delete")
         );
         let id = annotation(object, RESOURCE_ID).filter(|_| !is_kept);
-        let deleted = id.map_or(Ok(()), |id| self.shared.arm.lock().delete(id));
-        if let Err(refusal) = deleted {
-            return self.report(object, None, Some(refusal)).await;
+        let refusal = match id.map(|id| (id, self.subscription_of(id))) {
+            Some((id, Some(subscription))) => self.remove_from(&subscription, object, id).await?,
+            Some((id, None)) => self.shared.arm.lock().delete(id).err().map(Unready::from),
+            None => None,
+        };
+        if refusal.is_some() {
+            return self.report(object, None, refusal).await;
         }
         // clusterctl strips the finalizers itself.
         if annotation(object, MOVING).is_some() {
@@ -182,6 +213,9 @@ impl Operator {
 
     async fn converge(&self, object: &Value) -> Result<()> {
         let id = annotation(object, RESOURCE_ID).unwrap_or_default();
+        if let Some(subscription) = self.subscription_of(id) {
+            return self.converge_in(&subscription, object).await;
+        }
         let (uid, policy) = (text(object, "/metadata/uid"), annotation(object, POLICY));
         let revision = self.shared.arm.lock().get(id).map_or(0, |it| it.revision);
         let premise = json!([object["metadata"]["generation"], policy, revision]);
@@ -206,7 +240,7 @@ impl Operator {
             (Ok(()), Some(status)) => self.export(object, id, status).await?,
         };
         let is_final = refusal.as_ref().is_none_or(|it| it.severity == "Error");
-        self.report(object, status, refusal).await?;
+        self.report(object, status, refusal.map(Unready::from)).await?;
         if is_final {
             self.settled.lock().insert(uid.into(), premise);
         }
@@ -261,7 +295,7 @@ impl Operator {
         &self,
         object: &Value,
         status: Option<Value>,
-        refusal: Option<Refusal>,
+        refusal: Option<Unready>,
     ) -> Result<()> {
         let mut ready = match refusal {
             None => json!({"status": "True", "reason": "Succeeded"}),

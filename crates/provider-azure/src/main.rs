@@ -31,7 +31,7 @@ fn main() -> std::process::ExitCode {
         .controllers(|config| options::check(config).map(|()| controllers(config)))
         .unsupported_kinds(
             options::UNSUPPORTED,
-            "keep the Go provider for these, or move the cluster to the AzureASOManaged kinds",
+            capstan_azure_api::DEPRECATED_CURE,
         )
         .subcommand(
             "migrate-aso-crds",

@@ -1,11 +1,22 @@
 //! The CRDs and registrations against upstream's.
 
 use anyhow::Result;
+use capstan_api::admission::{Operation, Request};
 use capstan_azure_api::{crds, hooks, registrations};
 use capstan_testbed::upstream::{Upstream, crd_differences};
 use serde_json::{Value, json};
 
 const WITH_STATUS: [&str; 3] = ["Cluster", "ControlPlane", "MachinePool"];
+const DEPRECATED: &str = "azuremanaged";
+
+fn assert_same(ours: &[String], theirs: &[String]) {
+    let only = |sign, of: &[String], other: &[String]| {
+        let lines = of.iter().filter(|line| !other.contains(line));
+        lines.map(|line| format!("{sign} {line}\n")).collect::<String>()
+    };
+    let differences = only("found", ours, theirs) + &only("expected", theirs, ours);
+    assert!(differences.is_empty(), "\n{differences}");
+}
 
 #[test]
 fn crds_only_add_conditions_and_columns_to_upstreams() -> Result<()> {
@@ -14,7 +25,13 @@ fn crds_only_add_conditions_and_columns_to_upstreams() -> Result<()> {
     };
     let ours: Vec<Value> = crds().iter().map(|crd| json!(crd)).collect();
     let mut theirs = upstream.crds()?;
-    theirs.retain(|crd| crd["metadata"]["name"].to_string().contains("asomanaged"));
+    theirs.retain(|crd| !crd["metadata"]["name"].to_string().contains(DEPRECATED));
+    // With one version there is nothing to convert.
+    for crd in &mut theirs {
+        if crd["spec"]["versions"].as_array().is_some_and(|it| it.len() == 1) {
+            crd["spec"]["conversion"] = Value::Null;
+        }
+    }
     let mut intended = Vec::new();
     for kind in WITH_STATUS {
         for version in ["v1alpha1", "v1beta1"] {
@@ -23,27 +40,56 @@ fn crds_only_add_conditions_and_columns_to_upstreams() -> Result<()> {
             }
         }
     }
-    assert_eq!(crd_differences(&ours, &theirs), intended);
+    assert_same(&crd_differences(&ours, &theirs), &intended);
     Ok(())
 }
 
 #[test]
-fn every_hook_that_upstream_registers_for_these_kinds_is_answered() -> Result<()> {
+fn our_hooks_are_registered_as_upstreams_are() -> Result<()> {
     let hooks = hooks(true);
     let mut ours = Vec::new();
     for it in registrations() {
         assert!(hooks.paths().any(|path| path == it.path), "{}", it.path);
+        let sort = if it.mutating { "mutating" } else { "validating" };
         let resource = format!("{}/{}", it.kind.api_version(it.version), it.kind.plural());
-        ours.push(format!(
-            "validating {} {} {resource} CREATE",
-            it.name, it.path
-        ));
+        ours.push(format!("{sort} {} {} {resource} CREATE,UPDATE", it.name, it.path));
     }
-    ours.retain(|line| !line.contains("template"));
+    ours.retain(|line| !line.contains("azureasomanagedmachinepooltemplate"));
     if let Some(upstream) = Upstream::find("azure") {
         let mut theirs = upstream.webhooks()?;
-        theirs.retain(|line| line.contains("asomanaged"));
-        assert_eq!(ours, theirs);
+        theirs.retain(|line| !line.contains(DEPRECATED));
+        for line in theirs.iter_mut().filter(|line| line.contains("asomanaged")) {
+            line.push_str(",UPDATE");
+        }
+        assert_same(&ours, &theirs);
+    }
+    Ok(())
+}
+
+#[test]
+fn upstreams_hooks_for_the_deprecated_kinds_refuse_only_creation() -> Result<()> {
+    let mut paths = vec![
+        "/validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedmachinepool".to_owned(),
+    ];
+    if let Some(upstream) = Upstream::find("azure") {
+        let theirs = upstream.webhooks()?;
+        let theirs = theirs.iter().filter(|line| line.contains(DEPRECATED));
+        paths.extend(theirs.filter_map(|line| Some(line.split(' ').nth(2)?.to_owned())));
+    }
+    let hooks = hooks(true);
+    for path in paths {
+        for operation in [Operation::Create, Operation::Update, Operation::Delete] {
+            let is_refused = matches!(operation, Operation::Create) && path.starts_with("/validate");
+            let request = Request {
+                operation,
+                object: json!({"spec": {}}),
+                ..Request::default()
+            };
+            let (verdict, object) = hooks.admit(&path, &request).expect(&path);
+            let points_on = verdict.refusals.iter().map(|it| it.message.contains("AzureASOManaged"));
+            let wanted = Vec::from_iter(is_refused.then_some(true));
+            assert_eq!((points_on.collect::<Vec<_>>(), object), (wanted, request.object), "{path}");
+        }
     }
     Ok(())
 }
