@@ -270,6 +270,7 @@ impl<'a> Run<'a> {
 }
 
 fn note_template(object: &mut AwsMachinePool, found: &Found) {
+    found.correct_root_device(&mut object.spec.aws_launch_template);
     object.status.launch_template_id.clone_from(&found.template.id);
     object.status.launch_template_version = found.latest.number.to_string();
 }

@@ -178,6 +178,9 @@ impl<'a> Run<'a> {
             Ok(found)
         };
         let found = report(self.pass, template::READY, converging.await)?;
+        if let Some(launch) = &mut object.spec.aws_launch_template {
+            found.correct_root_device(launch);
+        }
         object.status.launch_template_id.clone_from(&found.template.id);
         object.status.launch_template_version = found.latest.number.to_string();
         Ok(Some(found))

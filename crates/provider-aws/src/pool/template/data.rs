@@ -85,14 +85,9 @@ impl Blueprint<'_> {
             return Ok(disks);
         };
         // An image's root device never changes, and the image may have been deregistered since.
-        let known = latest.filter(|it| it.image == image && it.disks.len() == disks.len() + 1);
-        let known = known.and_then(|it| {
-            let mut others = it.disks.iter().filter(|(device, _)| !disks.contains_key(*device));
-            let (device, found) = others.next()?;
-            (others.next().is_none() && *found == disk(root)).then(|| device.clone())
-        });
-        let device = match known {
-            Some(device) => device,
+        let known = latest.filter(|it| it.image == image).and_then(|it| root_disk(it, self.spec));
+        let device = match known.filter(|(_, found)| **found == disk(root)) {
+            Some((device, _)) => device.clone(),
             None => self.root_device(image, root).await?,
         };
         disks.insert(device, disk(root));
@@ -110,6 +105,14 @@ impl Blueprint<'_> {
         }
         Ok(found.root_device)
     }
+}
+
+/// The one disk of a version that is none of the spec's other volumes.
+pub(super) fn root_disk<'a>(data: &'a TemplateData, spec: &LaunchTemplate) -> Option<(&'a String, &'a Disk)> {
+    let others = &spec.non_root_volumes;
+    let disks = data.disks.iter();
+    let mut left = disks.filter(|(device, _)| others.iter().all(|it| it.device_name != **device));
+    left.next().filter(|_| left.next().is_none() && data.disks.len() == others.len() + 1)
 }
 
 fn market(spec: &LaunchTemplate) -> Market {

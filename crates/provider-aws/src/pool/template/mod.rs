@@ -10,7 +10,7 @@ use aws_lc_rs::digest;
 use capstan_api::ObjectMeta;
 use capstan_aws::scaling::{Effect, Template, TemplateData, TemplateVersion};
 use capstan_aws::{Aws, Tags};
-use capstan_aws_api::machine::Ignition;
+use capstan_aws_api::machine::{Ignition, Volume};
 use capstan_aws_api::pool::LaunchTemplate;
 use capstan_reconcile::{Fault, Ownership, Proof, Reader, SecretData, Unsupported, Why};
 use serde::Serialize;
@@ -65,8 +65,9 @@ pub fn unsupported(spec: &LaunchTemplate, named: Option<&str>) -> Vec<Unsupporte
 /// until one of them is edited. `previous` is what it remembered before, if there was a record.
 pub fn inheritance(spec: &LaunchTemplate, previous: Option<&str>, is_new: bool) -> String {
     let metadata = spec.instance_metadata_options.as_ref();
+    let root = spec.root_volume.clone().map(|root| Volume { device_name: String::new(), ..root });
     let mut fields = json!([
-        spec.root_volume,
+        root,
         spec.non_root_volumes,
         spec.market_type,
         spec.capacity_reservation_preference,
@@ -122,13 +123,22 @@ impl Found {
         marks::judge(proof, &resource, &self.template.tags, &claims)
     }
 
+    /// The root volume's device is always the image's. A spec that names another is corrected, as
+    /// the Go provider corrects it.
+    pub fn correct_root_device(&self, spec: &mut LaunchTemplate) {
+        if let Some((device, _)) = data::root_disk(&self.latest.data, spec).filter(|_| self.latest.is_native)
+            && let Some(root) = spec.root_volume.as_mut().filter(|it| !it.device_name.is_empty())
+        {
+            root.device_name.clone_from(device);
+        }
+    }
+
     /// Its stored bootstrap data goes first, since only the versions say where that is.
     pub async fn destroy(&self, aws: &Aws, bucket: &str) -> Result<(), Fault> {
         if !bucket.is_empty() {
             let versions = aws.template_versions(&self.template).await?;
             for hash in hashes(versions.iter().map(|it| &it.data)) {
-                let key = user_data::key(&self.template.name, hash);
-                aws.delete_object(bucket, &key).await?;
+                user_data::discard(aws, bucket, &self.template.name, hash).await?;
             }
         }
         aws.delete_template(&self.template).await
@@ -237,12 +247,7 @@ impl Blueprint<'_> {
         if let Some(bucket) = self.bucket() {
             let needed = hashes(kept.iter().map(|it| &it.data).chain([next]));
             for hash in hashes(old.iter().map(|it| &it.data)).difference(&needed) {
-                let key = user_data::key(self.name, hash);
-                match self.aws.delete_object(&bucket.name, &key).await {
-                    // The pool is protected. The bucket's own rule expires the object.
-                    Ok(()) | Err(Fault::Waiting(_)) => {}
-                    Err(fault) => return Err(fault),
-                }
+                user_data::discard(self.aws, &bucket.name, self.name, hash).await?;
             }
         }
         let numbers: Vec<_> = old.iter().map(|it| it.number).collect();

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use capstan_aws::Aws;
 use capstan_aws::scaling::TemplateVersion;
 use capstan_aws_api::machine::IGNITION_IN_BUCKET;
 use capstan_reconcile::{Fault, SecretData};
@@ -14,8 +15,19 @@ use crate::machine::{ignition, user_data};
 /// The bucket expires a pool's objects after a day.
 const STORE_AGAIN_AFTER: Duration = Duration::from_hours(12);
 
-pub fn key(template: &str, hash: &str) -> String {
+fn key(template: &str, hash: &str) -> String {
     format!("machine-pool/{template}/{hash}")
+}
+
+/// An object that may not be deleted holds nothing up, since the bucket expires it.
+pub async fn discard(aws: &Aws, bucket: &str, template: &str, hash: &str) -> Result<(), Fault> {
+    match aws.delete_object(bucket, &key(template, hash)).await {
+        Err(Fault::Waiting(why) | Fault::Rejected(why)) => {
+            tracing::warn!(bucket, "Old bootstrap data was left to expire: {why}");
+            Ok(())
+        }
+        outcome => outcome,
+    }
 }
 
 impl Blueprint<'_> {

@@ -8,7 +8,7 @@ use capstan_reconcile::{Fault, Writer};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::meta;
+use crate::pool::replicas::managed_by;
 
 const MANAGED_BY_ROSA: &str = "rosa";
 
@@ -80,10 +80,4 @@ pub fn size(pool: &NodePool) -> i32 {
             .max(limits.min_replica),
         None => pool.replicas.unwrap_or_default(),
     }
-}
-
-/// Cluster API takes any value but `false`.
-fn managed_by(owner: &MachinePool) -> Option<&str> {
-    meta::annotation(&owner.metadata, REPLICAS_MANAGED_BY_ANNOTATION)
-        .filter(|value| *value != "false")
 }
