@@ -26,6 +26,7 @@ pub struct Policy {
 pub struct OidcProvider {
     pub url: String,
     pub client_ids: Vec<String>,
+    /// Given none on creation, IAM fetches the issuer's own.
     pub thumbprints: Vec<String>,
     pub tags: Tags,
 }
@@ -120,20 +121,38 @@ impl Aws {
         Box::pin(self.delete(format!("policy {name} of role {role}"), call))
     }
 
+    pub fn detach_policy(&self, role: &str, arn: &str) -> Reply<'_, ()> {
+        let request = self.clients.iam.detach_role_policy();
+        let request = request.role_name(role).policy_arn(arn);
+        let call = Call::new(IAM, "DetachRolePolicy", request.send());
+        Box::pin(self.delete(format!("the attachment of {arn} to role {role}"), call))
+    }
+
+    pub fn tag_role(&self, role: &str, tags: &Tags) -> Reply<'_, ()> {
+        let request = self.clients.iam.tag_role().role_name(role);
+        let request = request.set_tags(Some(wire_tags(tags)));
+        let call = Call::new(IAM, "TagRole", request.send());
+        Box::pin(self.update(format!("the tags of role {role}"), call))
+    }
+
     /// First takes the role's policies off it, as IAM demands.
     pub fn delete_role<'a>(&'a self, role: &'a str) -> Reply<'a, ()> {
         Box::pin(async move {
-            let iam = &self.clients.iam;
-            for arn in self.attached_policies(role).await? {
-                let request = iam.detach_role_policy().role_name(role).policy_arn(&arn);
-                let call = Call::new(IAM, "DetachRolePolicy", request.send());
-                let target = format!("the attachment of {arn} to role {role}");
-                self.delete(target, call).await?;
-            }
             for name in self.inline_policies(role).await? {
                 self.delete_inline_policy(role, &name).await?;
             }
-            let call = Call::new(IAM, "DeleteRole", iam.delete_role().role_name(role).send());
+            self.delete_role_without_inline_policies(role).await
+        })
+    }
+
+    /// Needs no permission for inline policies, of which clusterawsadm grants none.
+    pub fn delete_role_without_inline_policies<'a>(&'a self, role: &'a str) -> Reply<'a, ()> {
+        Box::pin(async move {
+            for arn in self.attached_policies(role).await? {
+                self.detach_policy(role, &arn).await?;
+            }
+            let request = self.clients.iam.delete_role().role_name(role);
+            let call = Call::new(IAM, "DeleteRole", request.send());
             self.delete(format!("role {role}"), call).await
         })
     }
@@ -173,7 +192,7 @@ impl Aws {
         let request = (self.clients.iam.create_open_id_connect_provider())
             .url(&provider.url)
             .set_client_id_list(Some(provider.client_ids.clone()))
-            .set_thumbprint_list(Some(provider.thumbprints.clone()))
+            .set_thumbprint_list(Some(provider.thumbprints.clone()).filter(|it| !it.is_empty()))
             .set_tags(Some(wire_tags(&provider.tags)));
         let call = Call::new(IAM, "CreateOpenIDConnectProvider", request.send());
         let reply = self.create(format!("OIDC provider {}", provider.url), call);

@@ -1,4 +1,4 @@
-//! Pooled clients for the Nodes of workload clusters.
+//! Pooled clients for workload clusters: their Nodes, and other objects as JSON.
 //!
 //! Every call goes through a [`capstan_door::Door`]. No fault is `Denied` or `Throttled`: one
 //! cluster's trouble must not hold up the cloud account that it shares with others.
@@ -10,7 +10,7 @@ mod workload;
 
 pub use node::{Address, Node, Taint};
 pub use pool::Pool;
-pub use workload::Workload;
+pub use workload::{Objects, Workload};
 
 /// The key of the kubeconfig in its Secret.
 pub const SECRET_KEY: &str = "value";

@@ -16,6 +16,7 @@ pub struct Node {
     pub taints: Vec<Taint>,
     pub addresses: Vec<Address>,
     pub ready: bool,
+    pub kubelet_version: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,10 +67,17 @@ struct Spec {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Status {
     addresses: Vec<Address>,
     conditions: Vec<Condition>,
+    node_info: NodeInfo,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NodeInfo {
+    kubelet_version: String,
 }
 
 #[derive(Deserialize)]
@@ -95,6 +103,7 @@ impl From<Wire> for Node {
             annotations: metadata.annotations,
             taints: spec.taints,
             addresses: status.addresses,
+            kubelet_version: status.node_info.kubelet_version,
             ready: status
                 .conditions
                 .iter()

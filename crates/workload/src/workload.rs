@@ -1,3 +1,5 @@
+mod objects;
+
 use std::{error::Error, sync::Arc, time::Duration};
 
 use capstan_door::{Change, Door, Fault};
@@ -14,6 +16,8 @@ use serde::{
 use serde_json::{Value, json};
 
 use crate::node::{Node, Wire};
+
+pub use objects::Objects;
 
 const NODE: Kind = Kind::cluster("", "Node", "nodes", &["v1"]);
 const DEADLINE: Duration = Duration::from_secs(10);

@@ -1,39 +1,20 @@
 //! EKS control planes.
 
-use capstan_api::{Admission, Kind, kind, object};
+mod access;
+mod admission;
+mod cluster;
+mod control_plane;
+mod names;
+mod status;
+mod version;
+mod workload;
 
-use crate::Gates;
-
-object! {
-    pub struct Placeholder {
-        pub name: String,
-    }
-}
-
-kind! {
-    pub struct AwsManagedControlPlane { spec: Placeholder }
-    kind: Kind::namespaced(crate::CONTROL_PLANE_GROUP, "AWSManagedControlPlane", "awsmanagedcontrolplanes", crate::VERSIONS),
-    define: |it| it,
-}
-
-kind! {
-    pub struct AwsManagedControlPlaneTemplate { spec: Placeholder }
-    kind: Kind::namespaced(crate::CONTROL_PLANE_GROUP, "AWSManagedControlPlaneTemplate", "awsmanagedcontrolplanetemplates", crate::VERSIONS),
-    define: |it| it,
-}
-
-kind! {
-    pub struct AwsManagedCluster { spec: Placeholder }
-    kind: Kind::namespaced(crate::CONTROL_PLANE_GROUP, "AWSManagedCluster", "awsmanagedclusters", crate::VERSIONS),
-    define: |it| it,
-}
-
-kind! {
-    pub struct AwsManagedClusterTemplate { spec: Placeholder }
-    kind: Kind::namespaced(crate::CONTROL_PLANE_GROUP, "AWSManagedClusterTemplate", "awsmanagedclustertemplates", crate::VERSIONS),
-    define: |it| it,
-}
-
-pub(crate) fn admit(admission: Admission, _gates: Gates) -> Admission {
-    admission
-}
+pub use access::*;
+pub(crate) use admission::admit;
+pub use admission::unsupported;
+pub use cluster::*;
+pub use control_plane::*;
+pub use names::{cluster_name, generated_name};
+pub use status::*;
+pub use version::Minor;
+pub use workload::*;
