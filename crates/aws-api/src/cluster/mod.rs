@@ -18,7 +18,6 @@ pub use admission::unsupported;
 pub use balancer::*;
 pub use hash::name_hash;
 pub use network::*;
-#[allow(unused_imports)]
 pub(crate) use network_rules::{check_bastion, check_garbage, check_network, default_network};
 pub use security::*;
 

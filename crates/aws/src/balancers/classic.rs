@@ -9,11 +9,10 @@ use crate::calls::{Call, ELB};
 use crate::vpc::describe_tags;
 use crate::{Aws, Reply, Tags, text};
 
+/// Passes TCP on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ClassicListener {
-    pub protocol: String,
     pub port: i32,
-    pub instance_protocol: String,
     pub instance_port: i32,
 }
 
@@ -34,13 +33,6 @@ pub struct ClassicSettings {
 }
 
 fn read(balancer: &types::LoadBalancerDescription) -> Balancer {
-    let listeners = balancer.listener_descriptions().iter();
-    let listeners = listeners.filter_map(|it| it.listener()).map(|it| ClassicListener {
-        protocol: text(it.protocol()),
-        port: it.load_balancer_port(),
-        instance_protocol: text(it.instance_protocol()),
-        instance_port: it.instance_port(),
-    });
     Balancer {
         name: text(balancer.load_balancer_name()),
         arn: String::new(),
@@ -54,7 +46,6 @@ fn read(balancer: &types::LoadBalancerDescription) -> Balancer {
         address_type: "ipv4".into(),
         state: "active".into(),
         instances: sorted(balancer.instances().iter().map(|it| text(it.instance_id()))),
-        listeners: listeners.collect(),
         check: balancer.health_check().map(|it| ClassicCheck {
             target: text(it.target()),
             interval: it.interval(),
@@ -93,9 +84,9 @@ impl Aws {
     ) -> Reply<'a, ()> {
         Box::pin(async move {
             let listener = types::Listener::builder()
-                .protocol(&listener.protocol)
+                .protocol("TCP")
                 .load_balancer_port(listener.port)
-                .instance_protocol(&listener.instance_protocol)
+                .instance_protocol("TCP")
                 .instance_port(listener.instance_port);
             let request = (self.clients.elb.create_load_balancer())
                 .load_balancer_name(&new.name)

@@ -35,9 +35,8 @@ pub struct Balancer {
     pub address_type: String,
     /// `provisioning`, `active`, `active_impaired` or `failed`.
     pub state: String,
-    /// This and the next two belong to a classic load balancer.
+    /// This and the next belong to a classic load balancer.
     pub instances: Vec<String>,
-    pub listeners: Vec<ClassicListener>,
     pub check: Option<ClassicCheck>,
 }
 
