@@ -52,6 +52,11 @@ pub(crate) fn is_mutation(action: &str) -> bool {
     !READS.iter().any(|verb| action.starts_with(verb))
 }
 
+/// Work that was dropped halfway would leave the account inconsistent.
+pub(crate) async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Answer<T>> + Send + 'static) -> Answer<T> {
+    tokio::spawn(work).await.map_err(ApiError::gap)?
+}
+
 impl std::fmt::Display for Call {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{} ", self.service, self.action)?;
@@ -235,8 +240,8 @@ impl Account {
         }
         let is_global = service == "iam";
         let world = if is_global { self.in_region(REGION).world() } else { self.world() };
-        let mut world = world.lock().await;
-        Box::pin(world.serve(viewer, service, action, params)).await
+        let (service, action, params) = (service.to_owned(), action.to_owned(), params.clone());
+        to_the_end(async move { Box::pin(world.lock().await.serve(viewer, &service, &action, &params)).await }).await
     }
 
     /// Returns its place in the log, and the fault that it meets.

@@ -164,7 +164,8 @@ impl Injected {
 }
 
 impl Call {
-    fn throttling(&self) -> ApiError {
+    /// How its service asks for a pause.
+    pub fn throttling(&self) -> ApiError {
         let (code, status) = match self.service.as_str() {
             "ec2" => ("RequestLimitExceeded", 503),
             "s3" => ("SlowDown", 503),

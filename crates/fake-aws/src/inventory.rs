@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::account::to_the_end;
 use crate::json::Json;
 use crate::kinds::is_live;
 use crate::wire::Node;
@@ -71,9 +72,12 @@ impl Account {
             return self.buckets().await;
         } else if !facts.missing.is_empty() {
             let world = self.world();
-            let mut world = world.lock().await;
-            Box::pin(world.settle()).await?;
-            return Ok(Box::pin(world.list(kind)).await?);
+            let list = async move {
+                let mut world = world.lock().await;
+                Box::pin(world.settle()).await?;
+                Box::pin(world.list(kind)).await
+            };
+            return Ok(to_the_end(list).await?);
         }
         let params = match kind {
             Kind::Secret => json!({"IncludePlannedDeletion": true}),

@@ -14,6 +14,7 @@ pub mod images;
 mod inventory;
 mod json;
 mod kinds;
+mod kubelets;
 mod network;
 mod policy;
 mod s3;
@@ -37,7 +38,7 @@ pub use faults::{Fault, Injected, On};
 pub use json::tags;
 pub use kinds::Kind;
 pub use network::Network;
-pub use server::decode;
+pub use server::{decode, failure};
 
 use backend::Backend;
 

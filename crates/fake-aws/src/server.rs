@@ -105,12 +105,12 @@ async fn answer(cloud: Arc<Cloud>, request: Request) -> Option<Response> {
     let Request { method, uri, headers, body } = &request;
     let (Some([key, region, _]), Some(call)) = (scope(uri, headers), decode(method, uri, headers, body)) else {
         let error = ApiError::new("MissingAuthenticationToken", "The request is unsigned or unknown");
-        return Some(failure("sts", &error.status(403)));
+        return Some(failure("sts", &error.status(403)).map(Body::from));
     };
     let Some(mut caller) = cloud.callers.lock().get(&key).cloned() else {
         let code = if call.service == "ec2" { "AuthFailure" } else { "InvalidClientTokenId" };
         let error = ApiError::new(code, "The access key is unknown").status(403);
-        return Some(failure(&call.service, &error));
+        return Some(failure(&call.service, &error).map(Body::from));
     };
     caller.account = caller.account.in_region(&region);
     let (entry, injected) = caller.account.log(&call);
@@ -129,7 +129,7 @@ async fn answer(cloud: Arc<Cloud>, request: Request) -> Option<Response> {
             return None;
         }
     }
-    Some(outcome.map_or_else(|error| failure(&call.service, &error), |it| it.1))
+    Some(outcome.map_or_else(|error| failure(&call.service, &error).map(Body::from), |it| it.1))
 }
 
 async fn perform(cloud: &Cloud, caller: &Caller, call: &Call, request: &Request) -> Answer<(Value, Response)> {
@@ -143,11 +143,11 @@ async fn perform(cloud: &Cloud, caller: &Caller, call: &Call, request: &Request)
         "sts" => cloud.sts(caller, call).await?,
         _ => caller.account.serve(call).await?,
     };
-    let response = success(call, &reply)?;
+    let response = success(call, &reply)?.map(Body::from);
     Ok((reply, response))
 }
 
-fn success(call: &Call, reply: &Value) -> Answer<Response> {
+fn success(call: &Call, reply: &Value) -> Answer<Response<String>> {
     let model = model(&call.service).ok();
     let Some(model) = model.filter(|it| it.metadata.protocol != Protocol::Json) else {
         return Ok(response(200, "application/json", reply.to_string()));
@@ -164,7 +164,8 @@ fn success(call: &Call, reply: &Value) -> Answer<Response> {
     Ok(response(200, "text/xml", xml))
 }
 
-fn failure(service: &str, error: &ApiError) -> Response {
+/// An error in the protocol of that service.
+pub fn failure(service: &str, error: &ApiError) -> Response<String> {
     let (code, message) = (&error.code, quick_xml::escape::escape(error.message.as_str()));
     let inner = format!("<Error><Code>{code}</Code><Message>{message}</Message></Error>");
     let xml = match model(service).map(|it| it.metadata.protocol) {
@@ -188,8 +189,8 @@ fn failure(service: &str, error: &ApiError) -> Response {
     response(error.status, "text/xml", xml)
 }
 
-fn response(status: u16, content_type: &'static str, body: String) -> Response {
-    let mut response = Response::new(Body::from(body));
+fn response(status: u16, content_type: &'static str, body: String) -> Response<String> {
+    let mut response = Response::new(body);
     *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST);
     let headers = response.headers_mut();
     headers.insert("content-type", HeaderValue::from_static(content_type));

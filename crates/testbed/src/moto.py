@@ -64,8 +64,9 @@ def lighten_accounts() -> None:
     """Every managed policy would be copied into every partition of every account."""
     from moto.ec2.models.core import TaggedEC2Resource
     from moto.iam import models as iam
+    from moto.iam.aws_managed_policies import aws_managed_policies_data
 
-    policies = json.loads(iam.aws_managed_policies_data)
+    policies = json.loads(aws_managed_policies_data)
     kept = {
         name: policy
         for name, policy in policies.items()

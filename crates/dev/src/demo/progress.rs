@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Result, bail};
 use serde_json::Value;
 
+use super::NAMESPACE;
 use capstan_testbed::plane::{Api, condition, items, text};
 use capstan_testbed::tools::say;
 use capstan_testbed::wait::Poll;
@@ -103,4 +104,74 @@ fn obstacles(object: &Value) -> String {
         .filter(|(_, message)| !message.is_empty())
         .map(|(condition, message)| format!("{kind} {name}, {condition}: {message}\n"))
         .collect()
+}
+
+/// Reports each change in the readiness of a provider's objects.
+pub(super) struct Follower {
+    plane: Api,
+    steps: Steps,
+    /// API versions and kinds.
+    kinds: &'static [(&'static str, &'static str)],
+    /// The last line printed about each object.
+    shown: BTreeMap<String, String>,
+}
+
+impl Follower {
+    pub fn new(plane: &Api, steps: Steps, kinds: &'static [(&'static str, &'static str)]) -> Self {
+        Self {
+            plane: plane.clone(),
+            steps,
+            kinds,
+            shown: BTreeMap::new(),
+        }
+    }
+
+    /// Returns once the objects satisfy `done`.
+    pub async fn follow(&mut self, what: &str, done: impl Fn(&[Value]) -> bool) -> Result<()> {
+        let mut poll = Poll::new(PATIENCE);
+        loop {
+            let mut objects = Vec::new();
+            for (api_version, kind) in self.kinds {
+                objects.extend(self.plane.list(api_version, kind, NAMESPACE).await?);
+            }
+            let now: BTreeMap<_, _> = objects.iter().map(describe).collect();
+            for (name, state) in &now {
+                if !state.is_empty() && self.shown.get(name) != Some(state) {
+                    self.steps.step(&format!("  {name}: {state}"));
+                }
+            }
+            for name in self.shown.keys().filter(|name| !now.contains_key(*name)) {
+                self.steps.step(&format!("  {name}: gone"));
+            }
+            self.shown = now;
+            if done(&objects) {
+                return Ok(());
+            }
+            if !poll.again().await {
+                bail!("timed out waiting for {what}\n{}", self.plane.logs(NAMESPACE));
+            }
+        }
+    }
+}
+
+pub(super) fn find<'a>(objects: &'a [Value], kind: &str, name: &str) -> &'a Value {
+    let wanted = |object: &&Value| object["kind"] == kind && object["metadata"]["name"] == name;
+    objects.iter().find(wanted).unwrap_or(&Value::Null)
+}
+
+pub(super) fn is_ready(object: &Value) -> bool {
+    condition(object, "Ready")["status"] == "True"
+}
+
+fn describe(object: &Value) -> (String, String) {
+    let name = format!(
+        "{} {}",
+        text(object, "/kind"),
+        text(object, "/metadata/name")
+    );
+    let state = match is_ready(object) {
+        true => "ready",
+        false => text(condition(object, "Ready"), "/message"),
+    };
+    (name, state.into())
 }

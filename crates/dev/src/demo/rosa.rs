@@ -1,18 +1,16 @@
 //! The ROSA provider's demo: a cluster's whole life, with the real core and no real cloud.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::progress::PATIENCE;
+use super::progress::{Follower, PATIENCE, find, is_ready};
 use super::{Folder, NAMESPACE, Steps, install_plane};
 use capstan_fake_ocm::{Account, FakeOcm};
 use capstan_testbed::moto::{self, Moto};
 use capstan_testbed::plane::{Core, CoreVersion, Plane, Provider, Ref, condition, text};
 use capstan_testbed::tools::{self, say};
-use capstan_testbed::wait::Poll;
 
 const FOLDER: &str = "rosa";
 const MANAGER: &str = "capa-manager";
@@ -75,12 +73,12 @@ async fn run(folder: &Folder, steps: Steps) -> Result<()> {
     let _manager = manager.start().await?;
 
     let mut demo = Demo {
+        follower: Follower::new(&plane, steps, &FOLLOWED),
         plane,
         provider,
         ocm,
         aws,
         steps,
-        shown: BTreeMap::new(),
     };
     demo.refused_version().await?;
     demo.create().await?;
@@ -95,8 +93,7 @@ struct Demo {
     ocm: Account,
     aws: moto::Account,
     steps: Steps,
-    /// The last line printed about each object.
-    shown: BTreeMap<String, String>,
+    follower: Follower,
 }
 
 impl Demo {
@@ -111,7 +108,7 @@ impl Demo {
         });
         self.plane.apply(&secret).await?;
         self.plane.apply_yaml(NAMESPACE, MANIFESTS).await?;
-        self.follow("the refusal", |objects| {
+        self.follower.follow("the refusal", |objects| {
             reason(find(objects, "ROSAControlPlane", NAME)) == "VersionNotOffered"
                 && is_ready(find(objects, "ROSANetwork", NAME))
                 && is_ready(find(objects, "ROSARoleConfig", NAME))
@@ -140,7 +137,7 @@ impl Demo {
             .step(&format!("Correcting the version to {FIRST_VERSION}"));
         let patch = json!({"spec": {"version": FIRST_VERSION}});
         self.plane.patch(control_plane(), patch).await?;
-        self.follow("the cluster", |objects| {
+        self.follower.follow("the cluster", |objects| {
             let pool = |name| is_ready(find(objects, "ROSAMachinePool", name));
             is_ready(find(objects, "ROSAControlPlane", NAME)) && pool(POOL) && pool("workers")
         })
@@ -160,7 +157,7 @@ impl Demo {
         let pool = Ref::new(CORE, "MachinePool", NAMESPACE, POOL);
         let patch = json!({"spec": {"replicas": 3}});
         self.plane.patch(pool, patch).await?;
-        self.follow("3 replicas", |objects| {
+        self.follower.follow("3 replicas", |objects| {
             let pool = find(objects, "ROSAMachinePool", POOL);
             is_ready(pool) && pool["status"]["replicas"] == 3
         })
@@ -174,7 +171,7 @@ impl Demo {
         ));
         let patch = json!({"spec": {"version": NEXT_VERSION, "versionGate": "Acknowledge"}});
         self.plane.patch(control_plane(), patch).await?;
-        self.follow("the upgrade", |objects| {
+        self.follower.follow("the upgrade", |objects| {
             find(objects, "ROSAControlPlane", NAME)["status"]["version"] == NEXT_VERSION
         })
         .await?;
@@ -183,7 +180,7 @@ impl Demo {
         let patch = json!({"spec": {"version": NEXT_VERSION}});
         self.plane.patch(pool, patch).await?;
         let ocm = self.ocm.clone();
-        self.follow("the pool's upgrade", |_| {
+        self.follower.follow("the pool's upgrade", |_| {
             let upgraded = |pool: &Value| pool["version"]["raw_id"] == NEXT_VERSION;
             ocm.node_pools(NAME).iter().any(upgraded)
         })
@@ -194,7 +191,7 @@ impl Demo {
     async fn delete(&mut self) -> Result<()> {
         self.steps.step("Deleting the Cluster");
         self.plane.delete(cluster()).await?;
-        self.follow("the cluster's deletion", |objects| {
+        self.follower.follow("the cluster's deletion", |objects| {
             find(objects, "ROSAControlPlane", NAME).is_null()
         })
         .await?;
@@ -204,7 +201,7 @@ impl Demo {
             let object = Ref::new(INFRASTRUCTURE, kind, NAMESPACE, NAME);
             self.plane.delete(object).await?;
         }
-        self.follow("their deletion", <[_]>::is_empty).await?;
+        self.follower.follow("their deletion", <[_]>::is_empty).await?;
         let left = [self.ocm.inventory(), self.aws.inventory().await?].concat();
         ensure!(left.is_empty(), "the deletion left {left:?}");
         self.steps.step(&format!(
@@ -227,36 +224,6 @@ impl Demo {
             .step(&format!("The fake OCM has: {}", parts.join("; ")));
         Ok(())
     }
-
-    /// Reports each change of the provider's objects until they satisfy `done`.
-    async fn follow(&mut self, what: &str, done: impl Fn(&[Value]) -> bool) -> Result<()> {
-        let mut poll = Poll::new(PATIENCE);
-        loop {
-            let mut objects = Vec::new();
-            for (api_version, kind) in FOLLOWED {
-                objects.extend(self.plane.list(api_version, kind, NAMESPACE).await?);
-            }
-            let now: BTreeMap<_, _> = objects.iter().map(describe).collect();
-            for (name, state) in &now {
-                if !state.is_empty() && self.shown.get(name) != Some(state) {
-                    self.steps.step(&format!("  {name}: {state}"));
-                }
-            }
-            for name in self.shown.keys().filter(|name| !now.contains_key(*name)) {
-                self.steps.step(&format!("  {name}: gone"));
-            }
-            self.shown = now;
-            if done(&objects) {
-                return Ok(());
-            }
-            if !poll.again().await {
-                bail!(
-                    "timed out waiting for {what}\n{}",
-                    self.plane.logs(NAMESPACE)
-                );
-            }
-        }
-    }
 }
 
 fn cluster() -> Ref {
@@ -267,28 +234,6 @@ fn control_plane() -> Ref {
     Ref::new(CONTROL_PLANE, "ROSAControlPlane", NAMESPACE, NAME)
 }
 
-fn find<'a>(objects: &'a [Value], kind: &str, name: &str) -> &'a Value {
-    let wanted = |object: &&Value| object["kind"] == kind && object["metadata"]["name"] == name;
-    objects.iter().find(wanted).unwrap_or(&Value::Null)
-}
-
-fn is_ready(object: &Value) -> bool {
-    condition(object, "Ready")["status"] == "True"
-}
-
 fn reason(object: &Value) -> &str {
     text(condition(object, "Ready"), "/reason")
-}
-
-fn describe(object: &Value) -> (String, String) {
-    let name = format!(
-        "{} {}",
-        text(object, "/kind"),
-        text(object, "/metadata/name")
-    );
-    let state = match is_ready(object) {
-        true => "ready",
-        false => text(condition(object, "Ready"), "/message"),
-    };
-    (name, state.into())
 }

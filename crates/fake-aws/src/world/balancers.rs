@@ -35,8 +35,10 @@ impl World {
         let name = params["LoadBalancerName"].str();
         check_name(name)?;
         let (subnets, tags) = (self.balancer_subnets(params, &params["Subnets"].strs()).await?, tags::checked(params, "ValidationError")?);
-        let reply = self.moto("elb", "CreateLoadBalancer", &params.without(&["Tags"])).await?;
+        self.moto("elb", "CreateLoadBalancer", &params.without(&["Tags"])).await?;
         self.register(Kind::ClassicBalancer, name, tags);
+        let reply = self.host_name(name);
+        self.amend(name, reply.clone());
         self.amend(name, json!({"AvailabilityZones": subnets.each("AvailabilityZone")}));
         let check = json!({
             "Target": format!("TCP:{}", params["Listeners"][0]["InstancePort"]),
@@ -44,6 +46,11 @@ impl World {
         });
         self.moto("elb", "ConfigureHealthCheck", &json!({"LoadBalancerName": name, "HealthCheck": check})).await?;
         Ok(reply)
+    }
+
+    /// One that never resolves, since clients go on to dial it. moto's is in AWS's real domain.
+    fn host_name(&self, name: &str) -> Value {
+        json!({"DNSName": format!("{name}-{}.{}.elb.invalid", fastrand::u32(..), self.place.region)})
     }
 
     /// moto would list an instance twice, and garbles its reply.
@@ -144,6 +151,7 @@ impl World {
         let reply = self.moto("elbv2", "CreateLoadBalancer", &asked).await?;
         let arn = Kind::Balancer.id(&reply["LoadBalancers"][0]);
         self.register(Kind::Balancer, arn, tags);
+        self.amend(arn, self.host_name(name));
         self.amend(arn, zones.with(&json!({"Settings": params.without(&["Tags"])})));
         self.pass_through(Kind::Balancer, arn, json!({"Code": "provisioning"}), Step::Start);
         for id in params["SubnetMappings"].each("AllocationId").into_iter().filter(|it| !it.is_empty()) {

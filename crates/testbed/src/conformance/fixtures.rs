@@ -116,6 +116,10 @@ pub trait Fixtures: 'static {
         manager
     }
 
+    /// Called before [`Self::manifests`] for the neighbour, and for each tenant that will forge its
+    /// record. These must share a cloud account. The others may each have one, if that is cheaper.
+    fn meets_neighbour(&self, _tenant: &Tenant) {}
+
     async fn manifests(&self, tenant: &Tenant) -> Result<Manifests>;
 
     /// Edits the objects so that the cloud must change, with no resource made or destroyed.

@@ -38,7 +38,7 @@ pub async fn run<F: Fixtures>(fixtures: F) -> Result<()> {
     let selection = Selection::from_env()?;
     let jobs = case::number("CAPSTAN_JOBS")?.unwrap_or(10).max(1);
     let suite = Suite::start(fixtures).await?;
-    let neighbour = Run::start(&suite, &[]).await?;
+    let neighbour = Run::start(&suite, &[], true).await?;
     let report = async {
         suite
             .settle_neighbour(&neighbour)
@@ -129,7 +129,7 @@ impl<F: Fixtures> Suite<F> {
     }
 
     async fn run_cases(&self, selection: &Selection, jobs: usize) -> Result<Report> {
-        let healthy = Run::start(self, &[]).await?;
+        let healthy = Run::start(self, &[], false).await?;
         let trace = healthy.guarded(trace::record(&healthy)).await;
         healthy.clean().await?;
         let trace = trace.context("the healthy run failed")?;
@@ -187,7 +187,8 @@ impl<F: Fixtures> Suite<F> {
 
     async fn attempt(&self, batch: &Batch, outcomes: &mut Vec<Outcome>) -> Result<()> {
         let flags = batch.iter().flatten().next().map(trials::flags);
-        let run = Run::start(self, flags.unwrap_or_default()).await?;
+        let forges = batch.iter().flatten().any(|case| matches!(case, Case::RecordForged(..)));
+        let run = Run::start(self, flags.unwrap_or_default(), forges).await?;
         let ending = run.guarded(trials::conduct(&run, batch, outcomes)).await;
         ending.and(run.clean().await)
     }

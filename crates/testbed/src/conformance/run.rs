@@ -61,13 +61,16 @@ pub(super) struct Run<'a, F> {
 }
 
 impl<'a, F: Fixtures> Run<'a, F> {
-    pub async fn start(suite: &'a Suite<F>, flags: &[&str]) -> Result<Self> {
+    pub async fn start(suite: &'a Suite<F>, flags: &[&str], meets_neighbour: bool) -> Result<Self> {
         let plane = suite.site.provider.plane();
         let tenant = Tenant {
             plane: plane.clone(),
             name: plane.namespace("conform").await?,
             cloud: suite.fixtures.proxy(plane)?,
         };
+        if meets_neighbour {
+            suite.fixtures.meets_neighbour(&tenant);
+        }
         let manifests = suite.fixtures.manifests(&tenant).await?;
         Self::on(suite, &suite.site.provider, tenant, manifests, flags).await
     }

@@ -13,6 +13,7 @@ mod stand_in;
 mod state;
 #[cfg(test)]
 mod tests;
+mod workload;
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
