@@ -5,6 +5,7 @@
 mod adoption;
 mod bed;
 mod deletion;
+mod fields;
 mod kubeconfig;
 mod late_crds;
 mod migration;

@@ -45,7 +45,7 @@ backend kube-apiservers
 
 /// A plane with the provider installed.
 pub struct Installed {
-    provider: Provider,
+    pub provider: Provider,
     _webhooks: Manager,
 }
 

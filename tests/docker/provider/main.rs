@@ -6,6 +6,7 @@ mod balancer;
 mod bed;
 mod bootstrap;
 mod deletion;
+mod fields;
 mod interruptions;
 mod ownership;
 mod pools;

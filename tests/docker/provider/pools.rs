@@ -2,11 +2,13 @@
 
 use anyhow::{Result, ensure};
 use capstan_testbed::engine::{CLUSTER_LABEL, ROLE_LABEL};
+use capstan_testbed::fields::Ledger;
 use capstan_testbed::plane::{MachineSpec, Ref, items, owner_reference, text};
 use capstan_testbed::wait::eventually;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::bed::{Bed, INFRASTRUCTURE, Installed, NODE_IMAGE, object};
+use crate::fields::{container_settings, nested, show_container};
 use crate::real_core::{CORE, delete_cluster};
 
 /// Waits until the pool has exactly `count` members, all on `image` and known to core, and returns their names.
@@ -43,7 +45,15 @@ async fn members(bed: &Bed, pool: &Ref, count: usize, image: &str) -> Result<Vec
     names.map_err(|error| error.context(bed.manager.log_tail(30)))
 }
 
-pub async fn life(installed: &Installed, family: &str) -> Result<()> {
+pub async fn every_field_of_dockermachinepool(installed: &Installed) -> Result<()> {
+    life(installed, "Docker").await
+}
+
+pub async fn every_field_of_devmachinepool(installed: &Installed) -> Result<()> {
+    life(installed, "Dev").await
+}
+
+async fn life(installed: &Installed, family: &str) -> Result<()> {
     let bed = Bed::on(
         installed,
         &format!("{}-pool", family.to_lowercase()),
@@ -51,16 +61,12 @@ pub async fn life(installed: &Installed, family: &str) -> Result<()> {
     )
     .await?;
     let name = &bed.namespace;
-    let (cluster_spec, pool_spec): (Value, fn(&str) -> Value) = match family {
-        "Dev" => (
-            json!({"backend": {"docker": {}}}),
-            |image| json!({"backend": {"docker": {"customImage": image}}}),
-        ),
-        _ => (
-            json!({}),
-            |image| json!({"template": {"customImage": image}}),
-        ),
+    let (cluster_spec, prefix) = match family {
+        "Dev" => (json!({"backend": {"docker": {}}}), "backend.docker."),
+        _ => (json!({}), "template."),
     };
+    let shared = tempfile::tempdir()?;
+    let pool_spec = |image: &str| nested(prefix, container_settings(image, shared.path()));
     bed.kubeconfig(name).await?;
     bed.core
         .secret(name, "join", &[("value", "runcmd: [touch /joined]")])
@@ -121,10 +127,17 @@ spec:
         "{domains:?}"
     );
     let ready = bed.plane.wait_condition(&own, "Ready", "True").await?;
-    assert_eq!(
-        ready["spec"]["providerID"],
-        format!("{}:////{name}-dmp-workers", family.to_lowercase())
-    );
+    let mut ledger = Ledger::new(installed.provider.crds(), &own.kind)?;
+    let mut evidence = ledger.of(&ready);
+    show_container(&mut evidence, prefix, &bed, &first[0]).await?;
+    let ids = first.iter().map(|node| format!("docker:////{node}"));
+    evidence
+        .equals("providerIDList", Vec::from_iter(ids))
+        .equals(
+            "providerID",
+            format!("{}:////{name}-dmp-workers", family.to_lowercase()),
+        );
+    ledger.finish()?;
     assert_eq!(
         (
             &ready["status"]["replicas"],

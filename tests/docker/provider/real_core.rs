@@ -19,8 +19,8 @@ async fn core_v1_14_drives_pools_and_classes_and_admits_upstreams_templates() ->
         .await?;
     let installed = Installed::on(plane).await?;
     tokio::try_join!(
-        pools::life(&installed, "Docker"),
-        pools::life(&installed, "Dev"),
+        pools::every_field_of_dockermachinepool(&installed),
+        pools::every_field_of_devmachinepool(&installed),
         cluster_class(&installed)
     )?;
     admission::upstreams_templates_are_admitted(installed.plane()).await

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
+use capstan_testbed::fields::Ledger;
 use capstan_testbed::moto::Account;
 use capstan_testbed::plane::{Manager, Plane, Ref, condition, items, text};
 use capstan_testbed::proxy::{Proxy, Request, Rule};
@@ -20,6 +21,7 @@ const HOME: &str = "capa-system";
 
 struct Shared {
     plane: Plane,
+    crds: Vec<Value>,
     proxy: Proxy,
     /// Where the manager's own key leads.
     own: Account,
@@ -46,6 +48,7 @@ async fn start() -> Result<Shared> {
         .env("POD_NAMESPACE", HOME);
     let manager = manager.start().await?;
     Ok(Shared {
+        crds: provider.crds().into(),
         plane,
         proxy,
         own,
@@ -134,14 +137,46 @@ impl Tenant {
         Ok(text(condition(&object, "Ready"), "/message").into())
     }
 
+    /// Has `allow` give `user`'s identity each form of `allowedNamespaces`, for and against us.
+    async fn walk_allowed(
+        &self,
+        kind: &str,
+        user: &Value,
+        allow: impl AsyncFn(Value) -> Result<Value>,
+    ) -> Result<Ledger> {
+        let mut ledger = Ledger::new(&self.shared.crds, &format!("AWSCluster{kind}Identity"))?;
+        let namespace = Ref::new("v1", "Namespace", "", &self.namespace);
+        self.plane
+            .patch(namespace, json!({"metadata": {"labels": {"crew": "a"}}}))
+            .await?;
+        let selector = |crew, operator| {
+            let expression = json!({"key": "crew", "operator": operator, "values": ["a"]});
+            json!({"list": null, "selector": {"matchLabels": {"crew": crew}, "matchExpressions": [expression]}})
+        };
+        let refused = Some("PrincipalUsageUnauthorized");
+        for (allowed, reason) in [
+            (selector("b", "In"), refused),
+            (json!({"list": [self.namespace], "selector": null}), None),
+            (selector("a", "NotIn"), refused),
+            (selector("a", "In"), None),
+        ] {
+            let identity = allow(allowed).await?;
+            ledger
+                .of(&identity)
+                .shown("allowedNamespaces", self.says(user, reason).await.is_ok());
+        }
+        Ok(ledger)
+    }
+
     fn assuming(&self, role: &str) -> impl Fn(&Request) -> bool + use<> {
         let arn = role_arn(self.aws.id(), role);
         move |request| field(request, "RoleArn") == arn
     }
 }
 
+/// It is made when needed, and cannot be changed, only replaced.
 #[tokio::test]
-async fn the_controller_identity_is_made_when_needed_and_can_be_replaced() -> Result<()> {
+async fn every_field_of_awsclustercontrolleridentity() -> Result<()> {
     let tenant = Tenant::new("own").await?;
     let identity = Ref::new(
         INFRASTRUCTURE,
@@ -158,19 +193,35 @@ async fn the_controller_identity_is_made_when_needed_and_can_be_replaced() -> Re
     );
     assert_eq!(tenant.shared.own.inventory().await?, ["stack own"]);
 
-    tenant.plane.delete(identity).await?;
-    tenant.says(&object, Some("CredentialsUnavailable")).await?;
-    let mut stricter = manifests::controller_identity();
-    stricter["spec"]["allowedNamespaces"]["list"] = json!(["other"]);
-    tenant.plane.create(&stricter).await?;
+    let replace = async |allowed| {
+        tenant.plane.delete(identity.clone()).await?;
+        tenant.says(&object, Some("CredentialsUnavailable")).await?;
+        let mut stricter = manifests::controller_identity();
+        json_patch::merge(&mut stricter["spec"]["allowedNamespaces"], &allowed);
+        tenant.plane.create(&stricter).await
+    };
     tenant
-        .says(&object, Some("PrincipalUsageUnauthorized"))
-        .await?;
-    Ok(())
+        .walk_allowed("Controller", &object, replace)
+        .await?
+        .finish()
 }
 
 #[tokio::test]
-async fn a_chain_is_followed_and_outlives_its_users() -> Result<()> {
+async fn every_field_of_awsclusterstaticidentity() -> Result<()> {
+    let tenant = Tenant::new("static").await?;
+    let key = tenant.key(&tenant.aws.key_id).await?;
+    let object = tenant.network("web", Some(&key)).await?;
+    let allow = async |allowed| tenant.allow(&key, allowed).await;
+    let mut ledger = tenant.walk_allowed("Static", &object, allow).await?;
+    ledger
+        .of(&key)
+        .shown("secretRef", tenant.aws.inventory().await? == ["stack web"]);
+    ledger.finish()
+}
+
+/// A chain of roles is followed, and outlives its users.
+#[tokio::test]
+async fn every_field_of_awsclusterroleidentity() -> Result<()> {
     let tenant = Tenant::new("chain").await?;
     let (plane, proxy) = (tenant.plane, &tenant.shared.proxy);
     let target = moto().await?.account().await?;
@@ -199,19 +250,17 @@ async fn a_chain_is_followed_and_outlives_its_users() -> Result<()> {
         .iter()
         .find(|it| field(it, "RoleArn").contains(target.id()))
         .unwrap();
-    assert!(scope(second).starts_with("ASIA"));
-    for (name, value) in [
-        ("ExternalId", "a&b=c"),
-        ("RoleSessionName", "team"),
-        ("DurationSeconds", "1800"),
-        ("Policy", policy),
-        (
-            "PolicyArns.member.1.arn",
-            "arn:aws:iam::aws:policy/ReadOnlyAccess",
-        ),
-    ] {
-        assert_eq!(field(second, name), value);
-    }
+    let allow = async |allowed| tenant.allow(&last, allowed).await;
+    let mut ledger = tenant.walk_allowed("Role", &object, allow).await?;
+    (ledger.of(&last))
+        .equals("roleARN", field(second, "RoleArn"))
+        .equals("externalID", field(second, "ExternalId"))
+        .equals("sessionName", field(second, "RoleSessionName"))
+        .equals("durationSeconds", field(second, "DurationSeconds"))
+        .equals("inlinePolicy", field(second, "Policy"))
+        .equals("policyARNs", [field(second, "PolicyArns.member.1.arn")])
+        .shown("sourceIdentityRef", scope(second).starts_with("ASIA"));
+    ledger.finish()?;
     let secret = Ref::new("v1", "Secret", HOME, &tenant.namespace);
     let is_owned =
         |it: &Value| it["metadata"]["ownerReferences"][0]["uid"] == key["metadata"]["uid"];

@@ -2,6 +2,7 @@
 //! the fake OCM. A proxy in front of moto supplies the refusals and states that it lacks.
 
 mod connection;
+mod fields;
 mod identities;
 mod networks;
 mod roles;

@@ -10,13 +10,13 @@ use crate::wire::{assert_at_rest, field, mutations, on, refuse, sent};
 use crate::{inherit, proxied};
 
 const FINALIZER: &str = "rosaroleconfigs.infrastructure.cluster.x-k8s.io";
-const INSTALLER: &str = "acct-HCP-ROSA-Installer-Role";
-const INGRESS: &str = "oper-openshift-ingress-operator-cloud-credentials";
-const BOUNDARY: &str = "arn:aws:iam::aws:policy/service-role/ROSASRESupportPolicy";
+pub const INSTALLER: &str = "acct-HCP-ROSA-Installer-Role";
+pub const INGRESS: &str = "oper-openshift-ingress-operator-cloud-credentials";
+pub const BOUNDARY: &str = "arn:aws:iam::aws:policy/service-role/ROSASRESupportPolicy";
 /// Eleven roles and a provider.
 const EVERYTHING: usize = 12;
 
-fn config(name: &str, changes: Value) -> Value {
+pub fn config(name: &str, changes: Value) -> Value {
     let mut spec = json!({
         "accountRoleConfig": {"prefix": "acct", "version": "4.17.1"},
         "operatorRoleConfig": {"prefix": "oper"},
@@ -26,7 +26,7 @@ fn config(name: &str, changes: Value) -> Value {
     manifests::object(INFRASTRUCTURE, "ROSARoleConfig", name, spec)
 }
 
-async fn about(bed: &Bed, action: &str, role: &str) -> Result<String> {
+pub async fn about(bed: &Bed, action: &str, role: &str) -> Result<String> {
     bed.aws.call("iam", action, &[("RoleName", role)]).await
 }
 

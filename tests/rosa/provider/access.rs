@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use capstan_fake_ocm::Rule;
+use capstan_testbed::fields::Ledger;
 use capstan_testbed::plane::text;
 use capstan_testbed::yaml;
 use capstan_tests_rosa::Bed;
@@ -82,8 +83,9 @@ fn provider(name: &str) -> Value {
     })
 }
 
-#[tokio::test]
-async fn an_external_provider_follows_its_spec_and_its_secret() -> Result<()> {
+pub async fn an_external_provider_follows_its_spec_and_its_secret(
+    ledger: &mut Ledger,
+) -> Result<()> {
     let bed = Bed::new("external").await?;
     bed.ocm.inject(
         Rule::on("POST", "/break_glass_credentials")
@@ -133,7 +135,13 @@ async fn an_external_provider_follows_its_spec_and_its_secret() -> Result<()> {
             "validation_rules": [{"claim": "hd", "required_value": "example"}],
         },
     }]);
-    includes(&providers(), &expected)?;
+    let is_complete = includes(&providers(), &expected).map(|()| true)?;
+    (ledger.of(&object))
+        .shown("externalAuthProviders", is_complete)
+        .shown(
+            "enableExternalAuthProviders",
+            bed.in_ocm("web")?["external_auth_config"]["enabled"] == true,
+        );
     assert!(!object.to_string().contains("first"));
     assert!(
         bed.plane

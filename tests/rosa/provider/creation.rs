@@ -1,6 +1,7 @@
 //! From a spec to a cluster.
 
 use anyhow::{Context, Result};
+use capstan_testbed::fields::Ledger;
 use capstan_testbed::plane::{condition, text};
 use capstan_tests_rosa::Bed;
 use capstan_tests_rosa::manifests::{INFRASTRUCTURE, object, operator_roles, role_arn};
@@ -15,8 +16,9 @@ fn sent(bed: &Bed, name: &str) -> Result<Value> {
         .context("no create was sent")
 }
 
-#[tokio::test]
-async fn every_field_reaches_ocm_and_then_nothing_is_written() -> Result<()> {
+pub async fn a_full_spec_reaches_ocm_and_then_nothing_is_written(
+    ledger: &mut Ledger,
+) -> Result<()> {
     let bed = Bed::new("fields").await?;
     let role = |name| role_arn(bed.aws.id(), name);
     let key = "arn:aws:kms:us-east-1:111122223333:key/etcd";
@@ -47,9 +49,9 @@ async fn every_field_reaches_ocm_and_then_nothing_is_written() -> Result<()> {
         },
         "autoNode": {"mode": "Enabled", "roleARN": role("karpenter")},
         "cloudWatchlogForwarder": {
-            "groupLogIDs": ["api"], "cloudWatchLogRoleArn": role("logs"), "cloudWatchLogGroupName": "shop",
+            "applications": ["kube-scheduler"], "groupLogIDs": ["api"], "cloudWatchLogRoleArn": role("logs"), "cloudWatchLogGroupName": "shop",
         },
-        "s3LogForwarder": {"applications": ["etcd"], "s3ConfigBucketName": "logs", "s3ConfigBucketPrefix": "shop"},
+        "s3LogForwarder": {"applications": ["etcd"], "groupLogIDs": ["authentication"], "s3ConfigBucketName": "logs", "s3ConfigBucketPrefix": "shop"},
     });
     bed.ocm.hold(true);
     let rosa = bed.begin("web", spec).await?;
@@ -144,7 +146,74 @@ async fn every_field_reaches_ocm_and_then_nothing_is_written() -> Result<()> {
         "control_plane": {"log_forwarders": {"items": forwarders}},
         "aws": aws,
     });
-    includes(&sent(&bed, "web")?, &expected)?;
+    let request = sent(&bed, "web")?;
+    includes(&request, &expected)?;
+    (ledger.of(&object))
+        .mapped(
+            &request,
+            &[
+                ("rosaClusterName", "name"),
+                ("additionalTags", "aws.tags"),
+                ("network.hostPrefix", "network.host_prefix"),
+                (
+                    "defaultMachinePoolSpec.volumeSize",
+                    "nodes.compute_root_volume.aws.size",
+                ),
+                (
+                    "defaultMachinePoolSpec.autoscaling.minReplicas",
+                    "nodes.autoscale_compute.min_replicas",
+                ),
+                (
+                    "defaultMachinePoolSpec.autoscaling.maxReplicas",
+                    "nodes.autoscale_compute.max_replicas",
+                ),
+                (
+                    "clusterRegistryConfig.allowedRegistriesForImport[].insecure",
+                    "registry_config.allowed_registries_for_import[].insecure",
+                ),
+            ],
+        )
+        .carried(
+            &[
+                "auditLogRoleARN",
+                "autoNode.roleARN",
+                "availabilityZones",
+                "billingAccount",
+                "cloudWatchlogForwarder",
+                "clusterRegistryConfig.additionalTrustedCAs",
+                "clusterRegistryConfig.allowedRegistriesForImport[].domainName",
+                "clusterRegistryConfig.registrySources",
+                "defaultMachinePoolSpec.instanceType",
+                "domainPrefix",
+                "etcdEncryptionKMSARN",
+                "installerRoleARN",
+                "network.networkType",
+                "network.podCIDR",
+                "network.serviceCIDR",
+                "oidcID",
+                "provisionShardID",
+                "region",
+                "rolesRef",
+                "s3LogForwarder",
+                "subnets",
+                "supportRoleARN",
+                "version",
+                "workerRoleARN",
+            ],
+            &request.to_string(),
+        )
+        .carried(
+            &["controlPlaneEndpoint"],
+            text(&bed.in_ocm("web")?, "/api/url"),
+        )
+        .shown("autoNode.mode", request["auto_node"]["mode"] == "enabled")
+        .shown("endpointAccess", request["api"]["listening"] == "internal")
+        .shown("fips", request["fips"] == true)
+        .shown(
+            "network.machineCIDR",
+            request["network"]["machine_cidr"] == "10.1.0.0/16",
+        )
+        .shown("credentialsSecretRef", bed.ocm.logins() > 0);
 
     let cluster = bed.in_ocm("web")?;
     let status = json!({
@@ -185,8 +254,7 @@ async fn every_field_reaches_ocm_and_then_nothing_is_written() -> Result<()> {
     Ok(())
 }
 
-#[tokio::test]
-async fn channel_groups_and_pre_releases_give_the_right_id() -> Result<()> {
+pub async fn channel_groups_and_pre_releases_give_the_right_id(ledger: &mut Ledger) -> Result<()> {
     let bed = Bed::new("channels").await?;
     let cases = [
         (
@@ -216,7 +284,15 @@ async fn channel_groups_and_pre_releases_give_the_right_id() -> Result<()> {
     }
     for ((name, _, id), rosa) in cases.iter().zip(&begun) {
         let object = bed.ready(&rosa.control_plane).await?;
-        assert_eq!(sent(&bed, name)?["version"]["id"], *id);
+        let is_right = sent(&bed, name)?["version"]["id"] == *id;
+        ledger.of(&object).shown(
+            if *name == "eus" {
+                "channel"
+            } else {
+                "channelGroup"
+            },
+            is_right,
+        );
         assert_eq!(object["status"]["version"], object["spec"]["version"]);
     }
     assert_eq!(bed.ocm.logins(), 1, "one connection serves them all");
@@ -269,8 +345,9 @@ fn true_condition(name: &str) -> Value {
     json!([{"type": name, "status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"}])
 }
 
-#[tokio::test]
-async fn a_role_config_and_a_network_are_awaited_and_not_needed_afterwards() -> Result<()> {
+pub async fn a_role_config_and_a_network_are_awaited_and_not_needed_afterwards(
+    ledger: &mut Ledger,
+) -> Result<()> {
     let bed = Bed::new("siblings").await?;
     let spec = json!({
         "rosaRoleConfigRef": {"name": "shared"}, "rosaNetworkRef": {"name": "shared"},
@@ -320,7 +397,17 @@ async fn a_role_config_and_a_network_are_awaited_and_not_needed_afterwards() -> 
         },
         "nodes": {"availability_zones": ["us-east-1a", "us-east-1b"], "compute": 2},
     });
-    includes(&sent(&bed, "web")?, &expected)?;
+    let request = sent(&bed, "web")?;
+    includes(&request, &expected)?;
+    (ledger.of(&control_plane))
+        .shown(
+            "rosaRoleConfigRef",
+            request["aws"]["sts"]["oidc_config"]["id"] == "made",
+        )
+        .shown(
+            "rosaNetworkRef",
+            request["aws"]["subnet_ids"][0] == "public-a",
+        );
 
     bed.plane.force_delete(&roles).await?;
     bed.plane.force_delete(&network).await?;

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use capstan_fake_ocm::Rule;
+use capstan_testbed::fields::Ledger;
 use capstan_testbed::plane::condition;
 use capstan_tests_rosa::Bed;
 use capstan_tests_rosa::manifests::{INFRASTRUCTURE, OCM_SECRET, object};
@@ -104,8 +105,9 @@ async fn pasted_credentials_in_the_managers_namespace_work_through_a_throttle() 
     Ok(())
 }
 
-#[tokio::test]
-async fn an_identity_must_allow_the_namespace_for_creation_and_deletion() -> Result<()> {
+pub async fn an_identity_must_allow_the_namespace_for_creation_and_deletion(
+    ledger: &mut Ledger,
+) -> Result<()> {
     let bed = Bed::new("identity").await?;
     let spec = json!({
         "roleARN": format!("arn:aws:iam::{}:role/tenant", bed.aws.id()),
@@ -136,10 +138,10 @@ async fn an_identity_must_allow_the_namespace_for_creation_and_deletion() -> Res
 
     allow(&bed.namespace).await?;
     bed.ready(&control_plane).await?;
-    assert_eq!(
-        bed.in_ocm("web")?["properties"]["rosa_creator_arn"],
-        identity["spec"]["roleARN"]
-    );
+    let creator = &bed.in_ocm("web")?["properties"]["rosa_creator_arn"];
+    ledger
+        .of(&control_plane)
+        .shown("identityRef", *creator == identity["spec"]["roleARN"]);
 
     allow("other").await?;
     bed.says(&control_plane, "Ready", "PrincipalUsageUnauthorized")

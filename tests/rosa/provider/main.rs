@@ -4,6 +4,7 @@ mod access;
 mod creation;
 mod credentials;
 mod deletion;
+mod fields;
 mod incident;
 mod ownership;
 mod pools;

@@ -1,6 +1,7 @@
 //! Machine pools.
 
 use anyhow::Result;
+use capstan_testbed::fields::Ledger;
 use capstan_testbed::moto;
 use capstan_testbed::plane::{Ref, owner_reference, text};
 use capstan_tests_rosa::Bed;
@@ -19,12 +20,13 @@ fn patches(bed: &Bed) -> Vec<Value> {
         .collect()
 }
 
-fn two_zones() -> Value {
+pub fn two_zones() -> Value {
     json!({"subnets": ["subnet-a", "subnet-b"], "availabilityZones": ["us-east-1a", "us-east-1b"]})
 }
 
-#[tokio::test]
-async fn every_field_reaches_ocm_and_a_change_sends_only_itself() -> Result<()> {
+pub async fn a_full_spec_reaches_ocm_and_a_change_sends_only_itself(
+    ledger: &mut Ledger,
+) -> Result<()> {
     let bed = Bed::new("pool").await?;
     let rosa = bed.cluster("web", two_zones()).await?;
     bed.ocm.add_tuning_config("web", "hugepages");
@@ -62,7 +64,37 @@ async fn every_field_reaches_ocm_and_a_change_sends_only_itself() -> Result<()> 
             "additional_security_group_ids": ["sg-1"], "capacity_reservation": {"id": "cr-1"},
         },
     });
-    includes(&bed.node_pool("web", "db"), &expected)?;
+    let made = bed.node_pool("web", "db");
+    includes(&made, &expected)?;
+    (ledger.of(object))
+        .mapped(
+            &made,
+            &[
+                ("nodePoolName", "id"),
+                ("labels", "labels"),
+                ("taints", "taints"),
+                ("autoRepair", "auto_repair"),
+                ("volumeSize", "aws_node_pool.root_volume.size"),
+            ],
+        )
+        .carried(
+            &[
+                "additionalSecurityGroups",
+                "additionalTags",
+                "availabilityZone",
+                "capacityReservationID",
+                "imageType",
+                "instanceType",
+                "tuningConfigs",
+                "updateConfig",
+                "version",
+            ],
+            &made.to_string(),
+        )
+        .shown(
+            "nodeDrainGracePeriod",
+            made["node_drain_grace_period"]["value"] == 61,
+        );
     let status = json!({"ready": true, "replicas": 3, "id": "db", "availableUpgrades": ["4.17.1"]});
     includes(&bed.plane.get(object).await?["status"], &status)?;
 
@@ -160,8 +192,9 @@ async fn launch(bed: &Bed, cluster: &str, pool: &str) -> Result<String> {
     Ok(moto::texts(&reply, "instanceId").remove(0))
 }
 
-#[tokio::test]
-async fn provider_ids_are_those_of_the_pools_own_live_instances() -> Result<()> {
+pub async fn provider_ids_are_those_of_the_pools_own_live_instances(
+    ledger: &mut Ledger,
+) -> Result<()> {
     let bed = Bed::new("instances").await?;
     let rosa = bed.cluster("web", json!({})).await?;
     let cluster = bed.in_ocm("web")?;
@@ -178,8 +211,10 @@ async fn provider_ids_are_those_of_the_pools_own_live_instances() -> Result<()> 
         .map(|instance| format!("aws:///us-east-1a/{instance}"));
 
     let pool = bed.pool(&rosa, "blue", json!({}), 2).await?;
-    bed.shows(&pool.infrastructure, "/spec/providerIDList", json!(ids))
+    let listed = bed
+        .shows(&pool.infrastructure, "/spec/providerIDList", json!(ids))
         .await?;
+    ledger.of(&listed).equals("providerIDList", &ids);
     bed.aws
         .call("ec2", "TerminateInstances", &[("InstanceId.1", &own[0])])
         .await?;

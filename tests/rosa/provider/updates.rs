@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use capstan_fake_ocm::Rule;
+use capstan_testbed::fields::Ledger;
 use capstan_testbed::plane::condition;
 use capstan_tests_rosa::Bed;
 use capstan_tests_rosa::manifests::role_arn;
@@ -112,8 +113,9 @@ async fn a_refused_update_costs_the_cluster_nothing_else() -> Result<()> {
     bed.secret_value("web-kubeconfig").await.map(drop)
 }
 
-#[tokio::test]
-async fn an_upgrade_waits_at_its_gate_and_pools_follow_the_control_plane() -> Result<()> {
+pub async fn an_upgrade_waits_at_its_gate_and_pools_follow_the_control_plane(
+    ledger: &mut Ledger,
+) -> Result<()> {
     let bed = Bed::new("upgrade").await?;
     let rosa = bed.cluster("web", json!({})).await?;
     let pool = bed
@@ -185,10 +187,13 @@ async fn an_upgrade_waits_at_its_gate_and_pools_follow_the_control_plane() -> Re
     bed.shows(control_plane, "/status/version", json!("4.19.0"))
         .await?;
     bed.assert_at_rest(&[control_plane, &pool]).await?;
-    assert_eq!(
-        bed.plane.get(control_plane).await?["spec"]["versionGate"],
-        "AlwaysAcknowledge"
-    );
+    let upgraded = bed.plane.get(control_plane).await?;
+    (ledger.of(&upgraded))
+        .equals("versionGate", "AlwaysAcknowledge")
+        .shown(
+            "versionGate",
+            !bed.ocm.children("web", "gate_agreements").is_empty(),
+        );
 
     let old = capstan_tests_rosa::manifests::pool("old", json!({"version": "4.16.9"}));
     let old = bed.begin_pool(&rosa, old, 1).await?;

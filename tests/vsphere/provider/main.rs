@@ -6,6 +6,7 @@ mod bed;
 mod cloning;
 mod credentials;
 mod deletion;
+mod fields;
 mod old_core;
 mod ownership;
 mod placement;

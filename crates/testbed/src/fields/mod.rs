@@ -135,15 +135,18 @@ impl Evidence<'_> {
     /// The simulator holds the field's very value; a list of the values if the path has `[]`.
     /// Numbers and booleans also match their text, as XML gives them.
     pub fn equals(&mut self, path: &str, observed: impl serde::Serialize) -> &mut Self {
-        let found = values(self.spec, path);
-        let wanted = match found.as_slice() {
-            [only] if !path.contains("[]") => (*only).clone(),
-            all => json!(all),
-        };
-        let observed = json!(observed);
+        let (wanted, observed) = (paths::value(self.spec, path), json!(observed));
         let mismatch = (!paths::is_same(&wanted, &observed))
             .then(|| format!("is {wanted}, but {observed} was observed"));
         self.close(path, mismatch)
+    }
+
+    /// As [`Self::equals`], for each pair of a field and its path in `observed`.
+    pub fn mapped(&mut self, observed: &Value, pairs: &[(&str, &str)]) -> &mut Self {
+        for (field, there) in pairs {
+            self.equals(field, paths::value(observed, there));
+        }
+        self
     }
 
     /// Every value at these paths, and every key of a map, occurs in `evidence`, which is what the
@@ -193,15 +196,17 @@ fn spec_fields(crds: &[Value], kind: &str) -> Result<BTreeSet<String>> {
     Ok(leaves(spec, "").into_iter().collect())
 }
 
-/// The kinds that no test under `tests/` walks. Such a test is named `every_field_of_<kind>`.
-pub fn kinds_without_a_walk(crds: &[Value]) -> Result<Vec<String>> {
+/// Fails unless each kind is walked under `tests/`, by a function named `every_field_of_<kind>`.
+pub fn ensure_every_kind_is_walked(crds: &[Value]) -> Result<()> {
     let sources = sources(&tools::checkout().join("tests"))?;
     let kinds = crds.iter().map(|crd| text(crd, "/spec/names/kind"));
     let is_walked = |kind: &&str| {
         let test = format!("fn every_field_of_{}(", kind.to_lowercase());
         sources.contains(&test)
     };
-    Ok(kinds.filter(|it| !is_walked(it)).map(Into::into).collect())
+    let left: Vec<_> = kinds.filter(|it| !is_walked(it)).collect();
+    ensure!(left.is_empty(), "no test walks the fields of {left:?}");
+    Ok(())
 }
 
 fn sources(folder: &Path) -> Result<String> {

@@ -38,6 +38,14 @@ pub(super) fn values<'a>(spec: &'a Value, path: &str) -> Vec<&'a Value> {
     found
 }
 
+/// The one value at `path`, or a list of them if the path has `[]`.
+pub(super) fn value(spec: &Value, path: &str) -> Value {
+    match values(spec, path).as_slice() {
+        [only] if !path.contains("[]") => (*only).clone(),
+        all => all.iter().copied().cloned().collect(),
+    }
+}
+
 fn members(value: &Value) -> Vec<&Value> {
     match value {
         Value::Array(items) => items.iter().collect(),
