@@ -7,6 +7,7 @@ mod client;
 mod commands;
 mod exit;
 mod flags;
+mod issuer;
 mod manager;
 mod manifests;
 mod serve;

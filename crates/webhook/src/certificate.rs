@@ -47,6 +47,19 @@ impl Certificate {
         Self(receiver)
     }
 
+    /// One that has nothing to serve until the function is given a certificate and key, as PEM.
+    pub fn supplied() -> (
+        Self,
+        impl Fn(&[u8], &[u8]) -> Result<(), CertificateError> + Send + Sync,
+    ) {
+        let (sender, receiver) = watch::channel(None);
+        let supply = move |chain: &[u8], key: &[u8]| {
+            sender.send_replace(Some(parse(chain, key)?));
+            Ok(())
+        };
+        (Self(receiver), supply)
+    }
+
     /// A new certificate for `localhost`, signed by its own key and kept in memory.
     pub fn self_signed() -> Result<Self, CertificateError> {
         let names = ["localhost".to_owned(), "127.0.0.1".to_owned()];

@@ -9,6 +9,7 @@ mod release;
 use std::time::Duration;
 
 use clap::{Arg, ArgMatches};
+use clap_complete::Shell;
 
 use crate::client::{Connector, Writes};
 use crate::exit::{Error, Verdict};
@@ -17,6 +18,7 @@ use crate::{Config, Manager, manifests};
 const OUTPUT: &str = "output";
 const STORAGE_VERSION: &str = "storage-version";
 const SERVICE_ACCOUNT: &str = "service-account";
+const SHELL: &str = "shell";
 const PATIENCE: &str = "patience";
 
 pub(crate) struct Command {
@@ -27,6 +29,7 @@ pub(crate) struct Command {
 enum Action {
     Crds { storage_version: Option<String> },
     Manifests,
+    Completions(Vec<u8>),
     Doctor { account: String, patience: Duration },
     Plan,
     Release,
@@ -82,13 +85,21 @@ impl Command {
                 "Remove Capstan's records and finalizers, to hand back to the Go provider.",
                 "table",
             ),
+            clap::Command::new("completions")
+                .about("Print a shell's completion script.")
+                .arg(
+                    Arg::new(SHELL)
+                        .required(true)
+                        .ignore_case(true)
+                        .value_parser(clap::value_parser!(Shell)),
+                ),
         ];
         let own = manager.subcommands.iter();
         parsers.extend(own.map(|own| clap::Command::new(own.name).about(own.about)));
         parsers
     }
 
-    pub fn chosen(matches: &ArgMatches) -> Option<Self> {
+    pub fn chosen(parser: &mut clap::Command, matches: &ArgMatches) -> Option<Self> {
         let (name, matches) = matches.subcommand()?;
         let text = |id| matches.try_get_one::<String>(id).ok().flatten().cloned();
         let action = match name {
@@ -96,6 +107,16 @@ impl Command {
                 storage_version: text(STORAGE_VERSION),
             },
             "manifests" => Action::Manifests,
+            "completions" => {
+                let (program, mut script) = (parser.get_name().to_owned(), Vec::new());
+                clap_complete::generate(
+                    *matches.get_one::<Shell>(SHELL)?,
+                    parser,
+                    program,
+                    &mut script,
+                );
+                Action::Completions(script)
+            }
             "doctor" => Action::Doctor {
                 account: text(SERVICE_ACCOUNT).unwrap_or_default(),
                 patience: matches.get_one(PATIENCE).copied().unwrap_or_default(),
@@ -122,6 +143,9 @@ pub(crate) async fn run(
         Action::Manifests => {
             let declarations = manager.declarations(&config.with_every_gate_on())?;
             output::objects(manifests::manifests(manager, &declarations), json)
+        }
+        Action::Completions(script) => {
+            output::print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Fine)
         }
         Action::Doctor { account, patience } => output::report(
             &doctor::run(manager, config, &account, patience).await?,

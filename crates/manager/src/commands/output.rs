@@ -35,7 +35,7 @@ pub(super) fn objects(objects: Vec<Value>, as_json: bool) -> Result<Verdict, Err
     Ok(Verdict::Fine)
 }
 
-fn print(text: &str) -> Result<(), Error> {
+pub(super) fn print(text: &str) -> Result<(), Error> {
     match std::io::stdout().lock().write_all(text.as_bytes()) {
         // `| head` has read all that it wants.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

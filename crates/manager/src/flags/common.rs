@@ -106,6 +106,16 @@ pub const CERT_DIR: Flag = Flag::text(
 );
 pub const CERT_NAME: Flag = Flag::text("webhook-cert-name", "tls.crt", "The certificate's file.");
 pub const KEY_NAME: Flag = Flag::text("webhook-key-name", "tls.key", "The key's file.");
+pub const ISSUE_CERT: Flag = Flag::boolean(
+    "issue-webhook-cert",
+    false,
+    "Issue and rotate the webhooks' certificate, in place of cert-manager.",
+);
+pub const CERT_ROTATION: Flag = Flag::duration(
+    "webhook-cert-rotation",
+    "720h",
+    "How long each certificate that the manager issues is served.",
+);
 pub const HEALTH_ADDRESS: Flag = Flag::new(
     "health-addr",
     Shape::Address,
@@ -221,6 +231,8 @@ pub const SECTIONS: &[(&str, &[Flag])] = &[
             CERT_DIR,
             CERT_NAME,
             KEY_NAME,
+            ISSUE_CERT,
+            CERT_ROTATION,
             HEALTH_ADDRESS,
             DIAGNOSTICS_ADDRESS,
             INSECURE_DIAGNOSTICS,

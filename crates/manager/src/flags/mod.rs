@@ -60,7 +60,7 @@ pub(crate) fn parse(
     let requested = given.get(common::FEATURE_GATES.name);
     let gates = Gates::parse(known_gates, requested.map_or("", String::as_str))
         .map_err(|problem| parser.error(ErrorKind::InvalidValue, problem))?;
-    let command = Command::chosen(&matches);
+    let command = Command::chosen(parser, &matches);
     // A command runs at somebody's desk, where no pod says which namespace is the manager's.
     let home = command.is_some().then(|| manager.home());
     Ok(Invocation {

@@ -29,14 +29,21 @@ pub(crate) fn crds(manager: &Manager, storage_version: Option<&str>) -> Result<V
         }
         let mut crd = json!(crd);
         drop_empty_fractions(&mut crd);
-        let labels = json!({"metadata": {"labels": {
+        let labels = json!({
             "cluster.x-k8s.io/provider": provider_label(manager),
             // `clusterctl move` takes only the kinds whose CRD has this.
             "clusterctl.cluster.x-k8s.io": "",
-        }}});
-        json_patch::merge(&mut crd, &labels);
+        });
+        // To prune a CRD is to delete its objects, and so to destroy their machines.
+        let never_pruned = json!({
+            "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+            "helm.sh/resource-policy": "keep",
+            "kustomize.toolkit.fluxcd.io/prune": "disabled",
+        });
+        let metadata = json!({"labels": labels, "annotations": never_pruned});
+        json_patch::merge(&mut crd["metadata"], &metadata);
         if crd["spec"]["conversion"]["strategy"] == "Webhook" {
-            crd["metadata"]["annotations"] = ca_injection(manager);
+            json_patch::merge(&mut crd["metadata"]["annotations"], &ca_injection(manager));
             crd["spec"]["conversion"]["webhook"] = json!({
                 "conversionReviewVersions": REVIEW_VERSIONS,
                 "clientConfig": webhook_address(manager, "/convert"),
@@ -94,6 +101,7 @@ pub(crate) fn manifests(manager: &Manager, declarations: &[Declaration]) -> Vec<
         manager_rules(manager, declarations),
         rbac::plan_rules(manager, declarations),
     );
+    let (trusting, storing) = crate::issuer::rules(manager);
     let mut objects = vec![
         object(manager, "v1", "Namespace", &home),
         namespaced(account),
@@ -102,6 +110,9 @@ pub(crate) fn manifests(manager: &Manager, declarations: &[Declaration]) -> Vec<
         namespaced(role("Role", "leader-election", &lease_rules())),
         namespaced(binding("Role", "leader-election")),
         role("ClusterRole", "plan", &reading),
+        // Bound only where the manager issues its own certificate.
+        role("ClusterRole", "certificate", &trusting),
+        namespaced(role("Role", "certificate", &storing)),
     ];
     // Where objects can name further kinds, administrators add those by labelling a role.
     if declarations.iter().any(|it| !it.grants.is_empty()) {
@@ -126,12 +137,16 @@ fn webhook_configuration(manager: &Manager, sort: &str, mutating: bool) -> Optio
     if webhooks.is_empty() {
         return None;
     }
-    let name = format!("{}-{sort}-webhook-configuration", manager.prefix).to_lowercase();
+    let name = webhook_configuration_name(manager, sort);
     let kind = format!("{sort}WebhookConfiguration");
     let mut configuration = object(manager, "admissionregistration.k8s.io/v1", &kind, &name);
     configuration["metadata"]["annotations"] = ca_injection(manager);
     configuration["webhooks"] = webhooks.into();
     Some(configuration)
+}
+
+pub(crate) fn webhook_configuration_name(manager: &Manager, sort: &str) -> String {
+    format!("{}-{sort}-webhook-configuration", manager.prefix).to_lowercase()
 }
 
 fn webhook(manager: &Manager, registration: &Registration) -> Value {

@@ -14,6 +14,7 @@ use super::{diagnostics, listen};
 use crate::client::{Connector, Writes};
 use crate::exit::Error;
 use crate::flags::common;
+use crate::issuer::Issuer;
 use crate::{Config, Flag, Manager};
 
 /// Where controller-runtime looks before it signs a certificate for itself.
@@ -46,7 +47,7 @@ impl Servers {
             stop: CancellationToken::new(),
             draining: TaskTracker::new(),
         };
-        let certificate = servers.start_webhooks(manager, config).await?;
+        let certificate = servers.start_webhooks(manager, config, connector).await?;
         servers.start_diagnostics(config, connector).await?;
         if let Some(listener) = bind(config, common::HEALTH_ADDRESS).await? {
             let probes = probes(certificate, servers.stop.clone());
@@ -66,6 +67,7 @@ impl Servers {
         &self,
         manager: &Manager,
         config: &Config,
+        connector: &Connector,
     ) -> Result<Option<Certificate>, Error> {
         let Ok(port @ 1..) = config.text(common::WEBHOOK_PORT).parse::<u16>() else {
             return Ok(None);
@@ -73,10 +75,13 @@ impl Servers {
         let host = config.text(common::WEBHOOK_HOST);
         let listener = listen::bind(common::WEBHOOK_PORT, host, port).await?;
         let folder = Path::new(config.text(common::CERT_DIR));
-        let certificate = Certificate::watch(
-            folder.join(config.text(common::CERT_NAME)),
-            folder.join(config.text(common::KEY_NAME)),
-        );
+        let certificate = match config.boolean(common::ISSUE_CERT) {
+            true => Issuer::new(manager, config, connector.client(Writes::Always)?)?.start(),
+            false => Certificate::watch(
+                folder.join(config.text(common::CERT_NAME)),
+                folder.join(config.text(common::KEY_NAME)),
+            ),
+        };
         let router = (manager.hooks)(config).into_router(Limits::default());
         self.serve_tls("webhook", certificate.clone(), listener, router);
         Ok(Some(certificate))
@@ -138,7 +143,7 @@ fn probes(certificate: Option<Certificate>, stop: CancellationToken) -> Router {
         std::future::ready(if stop.is_cancelled() {
             (StatusCode::SERVICE_UNAVAILABLE, "stopping")
         } else if certificate.as_ref().is_some_and(|it| !it.is_loaded()) {
-            let why = "waiting for a certificate in --webhook-cert-dir";
+            let why = "waiting for a certificate: in --webhook-cert-dir, unless it is self-issued";
             (StatusCode::SERVICE_UNAVAILABLE, why)
         } else {
             (StatusCode::OK, "ok")
