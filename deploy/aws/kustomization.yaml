@@ -1,6 +1,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-# Each file is what the manager's subcommand of that name prints. Do not edit them.
 resources:
+  # What the manager's subcommands of these names print. Do not edit them.
   - crds.yaml
   - manifests.yaml
+  - manager

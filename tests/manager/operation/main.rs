@@ -3,6 +3,7 @@
 mod annotations;
 #[path = "../bed.rs"]
 mod bed;
+mod certificates;
 mod client;
 mod command;
 mod deploy;
@@ -11,6 +12,7 @@ mod flags;
 mod handover;
 mod metrics;
 mod migration;
+mod monitoring;
 mod shards;
 mod telemetry;
 mod webhooks;

@@ -1,0 +1,9 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+# The Go provider's variables, which clusterctl fills in.
+resources:
+  - ../../../azure
+  - credentials.yaml
+  - ../aso
+patches:
+  - path: variables.yaml

@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+# The Go provider's variables, which clusterctl fills in.
+resources:
+  - ../../../docker
+patches:
+  - path: variables.yaml
