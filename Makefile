@@ -17,7 +17,7 @@ dev = "$(CARGO_TARGET_DIR)/debug/capstan-dev"
 # With --workspace, dependencies get the same features as in `make test`, and are built once.
 build = cargo build --workspace --locked
 
-.PHONY: help demo demo-down test lint conformance prepare
+.PHONY: help demo demo-down test lint conformance prepare static release e2e kind-create kind-delete tilt-up tilt-ci
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -49,7 +49,35 @@ conformance: prepare ## Run every case of the conformance suite, for every provi
 	cargo test --workspace --locked --test conformance --no-run
 	CAPSTAN_CONFORMANCE=all $(dev) exec -- cargo test --workspace --locked --test conformance --no-fail-fast
 
-lint: ## Check formatting, and run clippy and shellcheck
+static = $(CAPSTAN_CACHE)/static
+static:
+	hack/build-static "$(static)" capa-manager capd-manager capv-manager capz-manager
+
+RELEASE_DIR ?= $(CAPSTAN_CACHE)/release
+release: static ## Write images, a clusterctl repository and archives into RELEASE_DIR
+	$(build) --bin capstan-dev
+	$(dev) release --binaries "$(static)" "$(RELEASE_DIR)"
+
+e2e: prepare static ## Run the whole suite on kind, with release builds
+	$(dev) e2e-tools
+	cargo test --workspace --locked --test e2e --no-run
+	CAPSTAN_BINARIES="$(static)" $(dev) exec -- cargo test --workspace --locked --test e2e -- --include-ignored
+
+kind-create: ## Create a kind cluster with Cluster API, for Tilt
+	@$(build) --bin capstan-dev
+	@$(dev) kind create
+
+kind-delete: ## Remove that cluster
+	@test -x $(dev) || $(build) --bin capstan-dev
+	@$(dev) kind delete
+
+tilt-up: ## Run the providers of tilt-settings.yaml in it, and follow edits
+	@$(dev) kind exec tilt up --stream
+
+tilt-ci: ## The same, until they are ready
+	@$(dev) kind exec tilt ci
+
+lint: ## Run the formatter's check and every linter
 	cargo fmt --all --check
 	cargo clippy --workspace --locked --all-targets -- -D warnings
-	git grep -lz '^#!/.*sh$$' -- .ci crates hack | xargs -0 shellcheck
+	hack/lint

@@ -1,3 +1,5 @@
-//! The demos, which the tests of real clusters also draw on.
+//! The demos, releases and kind clusters, which the tests of real clusters also draw on.
 
 pub mod demo;
+pub mod kind;
+pub mod release;

@@ -1,11 +1,14 @@
-//! What the Makefile runs: the demo, and an engine for tests.
+//! What the Makefile runs: demos, releases, kind, and an engine for tests.
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use capstan_dev::demo::{self, Provider, Stage};
+use capstan_dev::kind::{self, tilt};
+use capstan_dev::release::Release;
 use capstan_testbed::engine::{self, Choice, OwnEngine, TEST_ENGINE};
 use capstan_testbed::images::Image;
 use capstan_testbed::tools::{CORE_COMPONENTS, CoreVersion, say};
@@ -44,12 +47,43 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Writes images, a clusterctl repository and archives into a folder.
+    Release {
+        out: PathBuf,
+        #[command(flatten)]
+        release: Release,
+    },
+    /// Installs the further programs that `make e2e` runs.
+    E2eTools,
+    /// The kind cluster that Tilt uses.
+    #[command(subcommand)]
+    Kind(KindTask),
     /// Starts the tests' engine and leaves it running, which makes `exec` quicker.
     EngineUp,
     /// Stops the tests' engine and removes all that is in it.
     EngineDown,
     /// Builds images into the cache: those named, or all.
     Images { images: Vec<Image> },
+}
+
+#[derive(Subcommand)]
+enum KindTask {
+    /// Creates it, with Cluster API.
+    Create,
+    Delete,
+    /// Runs a program, such as `tilt` or `kubectl`, against it.
+    Exec {
+        program: PathBuf,
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    #[command(hide = true)]
+    InstallCore,
+    #[command(hide = true)]
+    LoadImage {
+        binary: PathBuf,
+        tag: String,
+    },
 }
 
 #[tokio::main]
@@ -66,8 +100,9 @@ async fn run(Arguments { engine, task }: Arguments) -> Result<ExitCode> {
         Task::DemoDown { provider } => provider.down().await?,
         Task::DemoStage { stage } => demo::run_stage(stage).await?,
         Task::Tools => {
-            demo::install_plane(CoreVersion::V1_14, &CORE_COMPONENTS)?;
+            kind::install(CoreVersion::V1_14)?;
             demo::install_plane(CoreVersion::V1_10, &CORE_COMPONENTS)?;
+            capstan_testbed::tools::promtool()?;
             capstan_testbed::moto::Moto::install()?;
             capstan_testbed::vcsim::Vcsim::program()?;
         }
@@ -76,6 +111,18 @@ async fn run(Arguments { engine, task }: Arguments) -> Result<ExitCode> {
             let code = status.code().or(status.signal().map(|signal| 128 + signal));
             return Ok(u8::try_from(code.unwrap_or(1))?.into());
         }
+        Task::Release { out, release } => release.write(&out)?,
+        Task::E2eTools => {
+            kind::install(CoreVersion::V1_10)?;
+            kind::go_aws_provider()?;
+        }
+        Task::Kind(KindTask::Create) => tilt::create(engine).await?,
+        Task::Kind(KindTask::Delete) => tilt::delete().await?,
+        Task::Kind(KindTask::Exec { program, arguments }) => {
+            tilt::exec(&program, &arguments).await?
+        }
+        Task::Kind(KindTask::InstallCore) => tilt::install_core().await?,
+        Task::Kind(KindTask::LoadImage { binary, tag }) => tilt::load_image(&binary, &tag).await?,
         Task::EngineUp => {
             let (engine, _) = OwnEngine::named(TEST_ENGINE)?.start().await?;
             for image in Image::value_variants() {

@@ -46,7 +46,8 @@ where
     within(PATIENCE, what, attempt).await
 }
 
-pub(crate) async fn within<T, F>(
+/// As [`eventually`], with another deadline.
+pub async fn within<T, F>(
     patience: Duration,
     what: &str,
     mut attempt: impl FnMut() -> F,

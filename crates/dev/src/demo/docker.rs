@@ -187,7 +187,7 @@ async fn provide_images(engine: &Engine, folder: &Folder, record: &mut Record) -
     record.save(folder)
 }
 
-async fn pull_stock_images(engine: &Engine) -> Result<()> {
+pub async fn pull_stock_images(engine: &Engine) -> Result<()> {
     for name in [Images::Stock.balancer(), Images::Stock.node()] {
         if engine.image_id(&name).await?.is_none() {
             say(&format!("Pulling {name}"));

@@ -11,7 +11,7 @@ use capstan_testbed::images::{
 use capstan_testbed::plane::text;
 
 const TEMPLATE: &str = include_str!("../../../../hack/demo/docker.yaml");
-const POD_NETWORK: &str = include_str!("../../../../hack/demo/pod-network");
+pub const POD_NETWORK: &str = include_str!("../../../../hack/demo/pod-network");
 
 /// Where a cluster's images come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub enum Images {
 }
 
 impl Images {
-    pub(super) fn node(self) -> String {
+    pub fn node(self) -> String {
         match self {
             Self::Stock => format!("kindest/node:{KUBERNETES_VERSION}"),
             Self::Local => Image::Node.name().into(),
@@ -64,7 +64,8 @@ pub fn docker_cluster(namespace: &str, name: &str, images: Images) -> Result<Vec
     Ok(objects)
 }
 
-fn name_local_images(object: &mut Value) {
+/// Points an object at the images that need no registry.
+pub fn name_local_images(object: &mut Value) {
     match text(object, "/kind") {
         "DockerCluster" => {
             object["spec"]["loadBalancer"] =

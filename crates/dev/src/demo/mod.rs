@@ -20,8 +20,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-pub use docker::{Stage, run_stage};
-pub use manifests::{Images, docker_cluster};
+pub use docker::{Stage, pull_stock_images, run_stage};
+pub use manifests::{Images, POD_NETWORK, docker_cluster, name_local_images};
 pub use progress::{Steps, follow_machines};
 pub use workload::{PodRun, Workload};
 

@@ -29,19 +29,33 @@ impl Layer {
         fill: impl FnOnce(&Root) -> Result<()>,
     ) -> Result<Self> {
         let key = format!("layer-{name}-{}", fingerprint(inputs));
-        let dir = install_once(&key, &format!("the image layer {name}"), |staging| {
-            let root = Root(staging.join("root"));
-            fs::create_dir(&root.0)?;
-            fill(&root)?;
-            let path = staging.join("layer.tar");
-            pack(
-                &root.0,
-                BufWriter::with_capacity(BUFFER, File::create(&path)?),
-            )?
-            .flush()?;
-            fs::write(staging.join("digest"), sha256(File::open(path)?)?)?;
-            Ok(fs::remove_dir_all(root.0)?)
-        })?;
+        let what = format!("the image layer {name}");
+        Self::stored(&install_once(&key, &what, |staging| {
+            Self::store(staging, fill)
+        })?)
+    }
+
+    /// A layer that is kept in the empty folder `dir`, and not in the cache.
+    pub fn build_in(dir: &Path, fill: impl FnOnce(&Root) -> Result<()>) -> Result<Self> {
+        Self::store(dir, fill)?;
+        Self::stored(dir)
+    }
+
+    fn store(dir: &Path, fill: impl FnOnce(&Root) -> Result<()>) -> Result<()> {
+        let root = Root(dir.join("root"));
+        fs::create_dir(&root.0)?;
+        fill(&root)?;
+        let path = dir.join("layer.tar");
+        pack(
+            &root.0,
+            BufWriter::with_capacity(BUFFER, File::create(&path)?),
+        )?
+        .flush()?;
+        fs::write(dir.join("digest"), sha256(File::open(path)?)?)?;
+        Ok(fs::remove_dir_all(root.0)?)
+    }
+
+    fn stored(dir: &Path) -> Result<Self> {
         Ok(Self {
             path: dir.join("layer.tar"),
             digest: fs::read_to_string(dir.join("digest"))?,
@@ -192,7 +206,7 @@ fn pack<W: Write>(root: &Path, output: W) -> Result<W> {
     Ok(archive.into_inner()?)
 }
 
-fn sha256(input: impl std::io::Read) -> Result<String> {
+pub fn sha256(input: impl std::io::Read) -> Result<String> {
     let mut input = BufReader::with_capacity(BUFFER, input);
     let mut hash = digest::Context::new(&digest::SHA256);
     while !input.fill_buf()?.is_empty() {

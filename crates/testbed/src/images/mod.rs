@@ -3,6 +3,7 @@
 mod archive;
 mod debian;
 mod node;
+mod program;
 mod small;
 
 use std::io::Seek;
@@ -12,7 +13,9 @@ use bollard::query_parameters::{ImportImageOptions, TagImageOptions};
 use futures::TryStreamExt;
 use tokio_util::io::ReaderStream;
 
+pub use archive::sha256;
 pub(crate) use debian::Debian;
+pub use program::Program;
 
 use crate::engine::Engine;
 use crate::tools::{cache_dir, say};
@@ -58,6 +61,11 @@ impl Image {
     /// Builds the layers that the cache lacks.
     pub fn build(self) -> Result<()> {
         self.built().map(drop)
+    }
+
+    /// Writes the image as an archive.
+    pub fn save(self, file: &std::path::Path) -> Result<()> {
+        archive::write(&[self.built()?], std::fs::File::create(file)?)
     }
 
     /// Builds the image if need be, and loads it unless the engine has the same content.

@@ -46,8 +46,13 @@ pub struct Api {
 
 impl Api {
     pub(super) fn new(url: String, pki: &Pki, token: String) -> Result<Self> {
+        Self::trusting(url, pki.ca_pem(), token)
+    }
+
+    /// A connection to any API server whose authority is `ca_pem`.
+    pub fn trusting(url: String, ca_pem: &str, token: String) -> Result<Self> {
         let http = reqwest::Client::builder()
-            .tls_certs_only([reqwest::Certificate::from_pem(pki.ca_pem().as_bytes())?])
+            .tls_certs_only([reqwest::Certificate::from_pem(ca_pem.as_bytes())?])
             .user_agent("capstan-testbed")
             .no_proxy()
             .timeout(PATIENCE)
@@ -202,6 +207,21 @@ impl Api {
             object["kind"] = kind.into();
         }
         Ok(objects)
+    }
+
+    /// Lists the metadata of a kind that has no namespace.
+    pub async fn list_metadata(&self, api_version: &str, kind: &str) -> Result<Vec<Value>> {
+        let url = self.url.clone() + &Ref::new(api_version, kind, "", "").collection();
+        let only = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+        let (status, list) = send(
+            self.http
+                .get(url)
+                .header("accept", only)
+                .bearer_auth(&self.token),
+        )
+        .await?;
+        ensure!(status.is_success(), "listing {kind}: {list}");
+        Ok(items(&serde_json::from_str(&list)?, "/items").into())
     }
 
     /// Sends a JSON merge patch, or a JSON patch if `patch` is an array.

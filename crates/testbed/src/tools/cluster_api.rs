@@ -58,6 +58,21 @@ impl CoreVersion {
             .with_context(|| format!("{} is damaged: remove it", dir.display()))
     }
 
+    pub fn clusterctl(self) -> Result<PathBuf> {
+        let module = self.module().replace("core", "clusterctl");
+        go::go_tool(&module, "clusterctl", &format!("{MODULE}/cmd/clusterctl"))
+    }
+
+    /// The pinned release, such as `v1.14.2`.
+    pub fn release(self) -> Result<String> {
+        go::version(self.module(), MODULE)
+    }
+
+    /// The release's `metadata.yaml`, which clusterctl reads.
+    pub fn metadata(self) -> Result<PathBuf> {
+        Ok(go::source(self.module(), MODULE)?.join("metadata.yaml"))
+    }
+
     fn module(self) -> &'static str {
         match self {
             Self::V1_10 => "core-v1.10",

@@ -46,11 +46,17 @@ pub fn go_tool(module: &str, name: &str, package: &str) -> Result<PathBuf> {
 }
 
 /// Downloads a dependency of `hack/tools/<module>`, and returns the folder of its source.
-pub(super) fn source(module: &str, dependency: &str) -> Result<PathBuf> {
+pub fn source(module: &str, dependency: &str) -> Result<PathBuf> {
     let reply = run(go_in(module)?.args(["mod", "download", "-json", dependency]))?;
     let reply: serde_json::Value = serde_json::from_str(&reply)?;
     let dir = reply["Dir"].as_str().context("go named no folder")?;
     Ok(dir.into())
+}
+
+/// The version at which `hack/tools/<module>` pins a dependency.
+pub fn version(module: &str, dependency: &str) -> Result<String> {
+    let listed = run(go_in(module)?.args(["list", "-m", "-f", "{{.Version}}", dependency]))?;
+    Ok(listed.trim().into())
 }
 
 /// Changes whenever a version pinned by the module does, or a source file of its own.

@@ -14,7 +14,7 @@ use aws_lc_rs::digest;
 
 pub use cluster_api::{CORE_COMPONENTS, CoreVersion};
 pub use conda::{conda, conda_program, etcd, kubernetes};
-pub use go::{go, go_tool};
+pub use go::{go, go_tool, source as go_source, version as go_version};
 
 /// `$CAPSTAN_CACHE`, or `capstan` in the user's cache directory. Created if missing.
 pub fn cache_dir() -> Result<PathBuf> {
@@ -117,6 +117,17 @@ pub fn fingerprint(content: impl AsRef<[u8]>) -> String {
 /// Prints a line that the test harness does not capture.
 pub fn say(line: &str) {
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// From Debian, since conda-forge's Prometheus comes without it.
+pub fn promtool() -> Result<PathBuf> {
+    if let Some(path) = ready_made("promtool") {
+        return Ok(path);
+    }
+    let dir = install_once("promtool-bookworm", "promtool from Debian 12", |staging| {
+        crate::images::Debian::bookworm()?.unpack(&["prometheus"], staging)
+    })?;
+    Ok(dir.join("usr/bin/promtool"))
 }
 
 /// Runs a command to its end and returns its standard output. A failure shows what it printed.
