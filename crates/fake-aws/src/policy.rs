@@ -109,10 +109,16 @@ impl Call {
         }
     }
 
+    /// Whether the action is granted on some resource.
+    pub fn is_listed(service: &str, action: &str) -> bool {
+        let call = Self::new(service, action, serde_json::Value::Null);
+        let (prefix, action) = call.permission();
+        let lists = |(service, actions): &(&str, &str)| *service == prefix && actions.split(' ').any(|it| it == action);
+        GRANTED.iter().any(lists) || GRANTED_BY_HAND.contains(&format!("{prefix}:{action}").as_str())
+    }
+
     pub(crate) fn is_granted(&self) -> bool {
         let (prefix, action) = self.permission();
-        let lists = |(service, actions): &(&str, &str)| *service == prefix && actions.split(' ').any(|it| it == action);
-        let is_listed = GRANTED.iter().any(lists) || GRANTED_BY_HAND.contains(&format!("{prefix}:{action}").as_str());
         let name = ["Name", "SecretId", "ResourceId"].map(|it| self.params[it].str()).concat();
         let is_in_scope = match (prefix, action) {
             ("secretsmanager", _) => name.rsplit(':').next().is_some_and(|it| it.starts_with("aws.cluster.x-k8s.io/")),
@@ -126,7 +132,7 @@ impl Call {
             ("sqs", "CreateQueue") => self.params["tags"].as_object().is_some_and(|it| !it.is_empty()),
             _ => false,
         };
-        is_listed && is_in_scope && !tags_unasked
+        Self::is_listed(&self.service, &self.action) && is_in_scope && !tags_unasked
     }
 
     pub(crate) fn denial(&self, caller: &str) -> ApiError {

@@ -92,12 +92,13 @@ def lighten_accounts() -> None:
 def mend_stacks() -> None:
     """moto would fail to delete a stack that has a route table, and refuse to update only tags."""
     from moto.cloudformation.responses import CloudFormationResponse
-    from moto.ec2.models.route_tables import RouteTable
+    from moto.ec2.models import route_tables
 
     def delete(self: Any, *_: Any) -> None:
         self.ec2_backend.route_tables.pop(self.id)
 
-    patch(RouteTable, "delete", delete)
+    route_table: Any = route_tables.RouteTable
+    route_table.delete = delete
     patch(CloudFormationResponse, "_validate_different_update", lambda *_: None)
 
 
