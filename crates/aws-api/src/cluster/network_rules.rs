@@ -23,6 +23,7 @@ pub(crate) fn default_network(spec: &mut Value) {
     // The schema's defaults reach only into a `vpc` that is there.
     set_default(spec, "network.vpc.availabilityZoneUsageLimit", 3);
     set_default(spec, "network.vpc.availabilityZoneSelection", "Ordered");
+    set_default(spec, "network.vpc.subnetSchema", "PreferPrivate");
     if spec["bastion"]["disableIngressRules"] != true {
         let everybody = json!(["0.0.0.0/0", "::/0"]);
         set_default(spec, "bastion.allowedCIDRBlocks", everybody);
@@ -44,7 +45,11 @@ pub(crate) fn check_garbage(rules: &mut Rules, object: &ObjectMeta) {
     for task in tasks.map(str::trim).filter(|task| !task.is_empty()) {
         let known = GARBAGE_TASKS.join(", ");
         let message = format!("{GARBAGE_TASKS_ANNOTATION} has {task:?}; choose among {known}");
-        rules.require(GARBAGE_TASKS.contains(&task), "metadata.annotations", message);
+        rules.require(
+            GARBAGE_TASKS.contains(&task),
+            "metadata.annotations",
+            message,
+        );
     }
 }
 
@@ -70,7 +75,11 @@ pub(crate) fn check_network(rules: &mut Rules, at: &str, network: &NetworkSpec) 
         );
     }
     let field = format!("{at}.additionalControlPlaneIngressRules");
-    check_ingress(rules, &field, &network.additional_control_plane_ingress_rules);
+    check_ingress(
+        rules,
+        &field,
+        &network.additional_control_plane_ingress_rules,
+    );
     let field = format!("{at}.additionalNodeIngressRules");
     check_ingress(rules, &field, &network.additional_node_ingress_rules);
     let field = format!("{at}.nodePortIngressRuleCidrBlocks");
@@ -105,7 +114,10 @@ fn check_vpc(rules: &mut Rules, at: &str, vpc: &VpcSpec) {
     rules.require(has_one_source, &field("cidrBlock"), "excludes ipamPool");
     let ipv6 = vpc.ipv6.clone().unwrap_or_default();
     check_range(rules, &field("ipv6.cidrBlock"), &ipv6.cidr_block);
-    for (name, pool) in [("ipamPool", &vpc.ipam_pool), ("ipv6.ipamPool", &ipv6.ipam_pool)] {
+    for (name, pool) in [
+        ("ipamPool", &vpc.ipam_pool),
+        ("ipv6.ipamPool", &ipv6.ipam_pool),
+    ] {
         let is_named = (pool.iter()).all(|pool| !pool.id.is_empty() || !pool.name.is_empty());
         rules.require(is_named, &field(name), "needs an id or a name");
     }

@@ -3,21 +3,17 @@
 use std::collections::BTreeSet;
 
 use capstan_aws::Tags;
-use capstan_aws::balancers::{Balancer, ClassicCheck, ClassicListener, ClassicSettings, NewBalancer};
+use capstan_aws::balancers::{Balancer, ClassicListener, NewBalancer};
 use capstan_aws_api::cluster::{
-    AwsClusterSpec, ClassicAttributes, INTERNAL, INTERNET_FACING, LoadBalancer, LoadBalancerSpec,
-    NetworkStatus, Subnet, roles,
+    AwsClusterSpec, INTERNAL, INTERNET_FACING, LoadBalancer, LoadBalancerSpec, NetworkStatus,
+    Subnet, roles,
 };
 use capstan_reconcile::Fault;
 
-use super::listeners::api_check;
 use crate::vpc::{API_SERVER_PORT, Site, Stop};
 use crate::{marks, names};
 
 const BALANCER: &str = "load balancer";
-const CROSS_ZONE: &str = "load_balancing.cross_zone.enabled";
-const CLASSIC_IDLE_SECONDS: i32 = 600;
-const NANOSECONDS: i64 = 1_000_000_000;
 /// Where a network load balancer can have no security group.
 const GROUPLESS_REGIONS: [&str; 3] = ["us-iso-east-1", "us-iso-west-1", "us-isob-east-1"];
 
@@ -32,33 +28,57 @@ pub struct Balancers<'a> {
 }
 
 fn scheme(spec: &LoadBalancerSpec) -> &'static str {
-    if spec.is_internal() { INTERNAL } else { INTERNET_FACING }
+    if spec.is_internal() {
+        INTERNAL
+    } else {
+        INTERNET_FACING
+    }
 }
 
-fn sorted<'a>(ids: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+pub(super) fn sorted<'a>(ids: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let ids: BTreeSet<_> = ids.into_iter().map(str::trim).collect();
     ids.into_iter().map(Into::into).collect()
 }
 
 impl Balancers<'_> {
     pub async fn converge(&mut self, status: &mut NetworkStatus) -> Result<(), Stop> {
-        let group = status.group_id(roles::API_SERVER_LB).unwrap_or_default().to_owned();
-        let primary = self.spec.control_plane_load_balancer.clone().unwrap_or_default();
+        let group = status
+            .group_id(roles::API_SERVER_LB)
+            .unwrap_or_default()
+            .to_owned();
+        let primary = self
+            .spec
+            .control_plane_load_balancer
+            .clone()
+            .unwrap_or_default();
         let endpoint = &self.spec.control_plane_endpoint;
         let mut is_starting = false;
         if !primary.is_disabled() {
             let may_create = endpoint.host.is_empty();
-            is_starting |= self.one(&primary, &group, may_create, &mut status.api_server_elb).await?;
+            is_starting |= self
+                .one(&primary, &group, may_create, &mut status.api_server_elb)
+                .await?;
         }
         if let Some(secondary) = &self.spec.secondary_control_plane_load_balancer {
-            is_starting |= self.one(secondary, &group, true, &mut status.secondary_api_server_elb).await?;
+            is_starting |= self
+                .one(
+                    secondary,
+                    &group,
+                    true,
+                    &mut status.secondary_api_server_elb,
+                )
+                .await?;
         }
         if primary.is_disabled() && (endpoint.host.is_empty() || endpoint.port == 0) {
-            let message = "the load balancer is disabled; set the host and port in spec.controlPlaneEndpoint";
+            let message =
+                "the load balancer is disabled; set the host and port in spec.controlPlaneEndpoint";
             return Err(Fault::waiting("WaitForExternalControlPlaneEndpoint", message).into());
         }
         match is_starting {
-            true => Err(Stop::wait("WaitForDNSName", "the load balancer is starting")),
+            true => Err(Stop::wait(
+                "WaitForDNSName",
+                "the load balancer is starting",
+            )),
             false => Ok(()),
         }
     }
@@ -72,8 +92,18 @@ impl Balancers<'_> {
         status: &mut LoadBalancer,
     ) -> Result<bool, Stop> {
         let (site, name) = (self.site, self.name(spec));
-        let groups = sorted(spec.additional_security_groups.iter().map(String::as_str).chain([group]));
-        let wanted = names::owned(&site.record.cluster, &name, "apiserver", &self.spec.additional_tags);
+        let groups = sorted(
+            spec.additional_security_groups
+                .iter()
+                .map(String::as_str)
+                .chain([group]),
+        );
+        let wanted = names::owned(
+            &site.record.cluster,
+            &name,
+            "apiserver",
+            &self.spec.additional_tags,
+        );
         let mut found = self.find(spec, &name).await?;
         if found.is_none() {
             if !may_create {
@@ -91,23 +121,36 @@ impl Balancers<'_> {
         };
         let is_ours = self.judge(spec, &balancer, &tags)?;
         if balancer.state == "failed" {
-            let message = format!("AWS could not set up load balancer {name}; delete it to have it made again");
+            let message = format!(
+                "AWS could not set up load balancer {name}; delete it to have it made again"
+            );
             return Err(Fault::rejected("LoadBalancerFailed", message).into());
         }
         let is_starting = balancer.state == "provisioning" || balancer.dns_name.is_empty();
         if is_ours {
-            tags = site.retag_balancer(balancer.handle(), &tags, &wanted).await?;
+            tags = site
+                .retag_balancer(balancer.handle(), &tags, &wanted)
+                .await?;
             if !balancer.is_classic() {
                 self.listeners(spec, &balancer, &wanted).await?;
             }
         }
         let mut shown = LoadBalancer::default();
         match balancer.is_classic() {
-            true => self.classic_settings(spec, &balancer, is_ours, &mut shown).await?,
-            false => self.attributes(spec, &balancer, is_ours, &mut shown).await?,
+            true => {
+                self.classic_settings(spec, &balancer, is_ours, &mut shown)
+                    .await?
+            }
+            false => {
+                self.attributes(spec, &balancer, is_ours, &mut shown)
+                    .await?
+            }
         }
         if is_ours && !is_starting && self.place(spec, &balancer, &groups).await? {
-            balancer = self.find(spec, &name).await?.map_or(balancer, |(found, _)| found);
+            balancer = self
+                .find(spec, &name)
+                .await?
+                .map_or(balancer, |(found, _)| found);
         }
         *status = LoadBalancer {
             load_balancer_type: match balancer.sort.as_str() {
@@ -140,7 +183,11 @@ impl Balancers<'_> {
         }
     }
 
-    async fn find(&self, spec: &LoadBalancerSpec, name: &str) -> Result<Option<(Balancer, Tags)>, Fault> {
+    async fn find(
+        &self,
+        spec: &LoadBalancerSpec,
+        name: &str,
+    ) -> Result<Option<(Balancer, Tags)>, Fault> {
         let aws = self.site.aws;
         let describe = || async move {
             let found = match spec.is_classic() {
@@ -151,17 +198,31 @@ impl Balancers<'_> {
             let tags = aws.balancer_tags(handles.collect()).await?;
             Ok(found.zip(tags.into_values().next()))
         };
-        // Its tags may show later than it does.
-        let is_tagged = |found: &Option<(Balancer, Tags)>| found.as_ref().is_some_and(|(_, tags)| !tags.is_empty());
+        // A new one's tags may show later than it does.
+        let is_known = !self.spec.control_plane_endpoint.host.is_empty()
+            && Some(spec) == self.spec.control_plane_load_balancer.as_ref();
+        let is_tagged = |found: &Option<(Balancer, Tags)>| {
+            found
+                .as_ref()
+                .is_some_and(|(_, tags)| is_known || !tags.is_empty())
+        };
         self.site.look(BALANCER, describe, is_tagged).await
     }
 
     /// Whether it is ours. The user's own is merely used, and another cluster's is refused.
-    fn judge(&self, spec: &LoadBalancerSpec, balancer: &Balancer, tags: &Tags) -> Result<bool, Fault> {
+    fn judge(
+        &self,
+        spec: &LoadBalancerSpec,
+        balancer: &Balancer,
+        tags: &Tags,
+    ) -> Result<bool, Fault> {
         let (name, vpc) = (&balancer.name, &self.spec.network.vpc.id);
-        let is_claimed = names::is_owned(tags, &self.site.record.cluster) || tags.keys().any(|key| marks::is_mark(key));
+        let is_claimed = names::is_owned(tags, &self.site.record.cluster)
+            || tags.keys().any(|key| marks::is_mark(key));
         if is_claimed {
-            self.site.owns(&format!("load balancer {name}"), tags, &balancer.vpc).require()?;
+            self.site
+                .owns(&format!("load balancer {name}"), tags, &balancer.vpc)
+                .require()?;
         }
         let misfit = if balancer.vpc != *vpc {
             format!("lies in {}, not in {vpc}", balancer.vpc)
@@ -170,14 +231,18 @@ impl Balancers<'_> {
         } else {
             return Ok(is_claimed);
         };
-        let message = format!("load balancer {name} exists and {misfit}; remove it or use another name");
+        let message =
+            format!("load balancer {name} exists and {misfit}; remove it or use another name");
         Err(Fault::rejected("NameClash", message))
     }
 
     /// The first fitting subnet of each zone.
-    fn default_subnets(&self, spec: &LoadBalancerSpec) -> Vec<&Subnet> {
+    pub(super) fn default_subnets(&self, spec: &LoadBalancerSpec) -> Vec<&Subnet> {
         let network = &self.spec.network;
-        let mut subnets: Vec<_> = network.private_subnets().filter(|_| spec.is_internal()).collect();
+        let mut subnets: Vec<_> = network
+            .private_subnets()
+            .filter(|_| spec.is_internal())
+            .collect();
         if subnets.is_empty() {
             subnets.extend(network.public_subnets());
         }
@@ -186,17 +251,27 @@ impl Balancers<'_> {
         subnets
     }
 
-    fn has_own_addresses(&self, spec: &LoadBalancerSpec) -> bool {
+    pub(super) fn has_own_addresses(&self, spec: &LoadBalancerSpec) -> bool {
         let pool = self.spec.network.vpc.elastic_ip_pool.as_ref();
-        spec.is_network() && !spec.is_internal() && pool.is_some_and(|it| it.public_ipv4_pool.is_some())
+        spec.is_network()
+            && !spec.is_internal()
+            && pool.is_some_and(|it| it.public_ipv4_pool.is_some())
     }
 
-    async fn create(&self, spec: &LoadBalancerSpec, name: &str, groups: &[String], tags: &Tags) -> Result<(), Stop> {
+    async fn create(
+        &self,
+        spec: &LoadBalancerSpec,
+        name: &str,
+        groups: &[String],
+        tags: &Tags,
+    ) -> Result<(), Stop> {
         let (site, vpc) = (self.site, &self.spec.network.vpc);
         let refuse = |message: String| Err(Fault::rejected("InvalidLoadBalancer", message).into());
         if !spec.is_classic() && !spec.is_network() {
             let sort = &spec.load_balancer_type;
-            return refuse(format!("load balancer {name} does not exist, and none of type {sort} can be made; use nlb"));
+            return refuse(format!(
+                "load balancer {name} does not exist, and none of type {sort} can be made; use nlb"
+            ));
         }
         let mut new = NewBalancer {
             name: name.into(),
@@ -221,95 +296,24 @@ impl Balancers<'_> {
                 port: self.api_port,
                 instance_port: API_SERVER_PORT,
             };
-            return Ok(site.create(BALANCER, site.aws.create_classic_balancer(&new, &listener)).await?);
+            return Ok(site
+                .create(BALANCER, site.aws.create_classic_balancer(&new, &listener))
+                .await?);
         }
         if GROUPLESS_REGIONS.contains(&site.aws.region()) {
             new.groups.clear();
         }
         if self.has_own_addresses(spec) {
-            let addresses = site.addresses_for(&new.subnets, "lb-apiserver", vpc, &self.spec.additional_tags);
+            let addresses = site.addresses_for(
+                &new.subnets,
+                "lb-apiserver",
+                vpc,
+                &self.spec.additional_tags,
+            );
             new.allocations = addresses.await?;
         }
-        Ok(site.create(BALANCER, site.aws.create_network_balancer(&new)).await?)
-    }
-
-    /// Brings its security groups and subnets in step, and returns whether it changed either.
-    async fn place(&mut self, spec: &LoadBalancerSpec, balancer: &Balancer, groups: &[String]) -> Result<bool, Fault> {
-        let (aws, name) = (self.site.aws, &balancer.name);
-        // A network load balancer that was made without groups can never have any.
-        let regroups = balancer.groups != groups && (balancer.is_classic() || !balancer.groups.is_empty());
-        if regroups {
-            aws.set_balancer_groups(balancer, groups).await?;
-        }
-        let subnets = if spec.subnets.is_empty() {
-            let mut more = self.default_subnets(spec);
-            more.retain(|it| !balancer.zones.contains(&it.availability_zone));
-            let present = balancer.subnets.iter().map(String::as_str);
-            sorted(present.chain(more.into_iter().map(Subnet::aws_id)))
-        } else {
-            sorted(spec.subnets.iter().map(String::as_str))
-        };
-        if subnets == balancer.subnets {
-            return Ok(regroups);
-        }
-        if balancer.is_classic() || self.has_own_addresses(spec) {
-            self.unapplied.push(format!("give load balancer {name} the subnets {} by hand", subnets.join(", ")));
-            return Ok(regroups);
-        }
-        aws.set_balancer_subnets(balancer, &subnets).await?;
-        Ok(true)
-    }
-
-    async fn classic_settings(
-        &self,
-        spec: &LoadBalancerSpec,
-        balancer: &Balancer,
-        is_ours: bool,
-        shown: &mut LoadBalancer,
-    ) -> Result<(), Fault> {
-        let (aws, name) = (self.site.aws, &balancer.name);
-        let mut settings = aws.classic_settings(name).await?;
-        let wanted = ClassicSettings {
-            idle_seconds: CLASSIC_IDLE_SECONDS,
-            is_cross_zone: spec.cross_zone_load_balancing,
-        };
-        if is_ours && settings != wanted {
-            aws.set_classic_settings(name, wanted).await?;
-            settings = wanted;
-        }
-        let check = api_check(spec);
-        let check = ClassicCheck {
-            target: format!("{}:{}{}", check.protocol, check.port, check.path.unwrap_or_default()),
-            interval: check.interval,
-            timeout: check.timeout,
-            healthy: check.healthy,
-            unhealthy: check.unhealthy,
-        };
-        if is_ours && balancer.check.as_ref() != Some(&check) {
-            aws.set_classic_check(name, &check).await?;
-        }
-        shown.attributes = ClassicAttributes {
-            idle_timeout: i64::from(settings.idle_seconds) * NANOSECONDS,
-            cross_zone_load_balancing: settings.is_cross_zone,
-        };
-        Ok(())
-    }
-
-    async fn attributes(
-        &self,
-        spec: &LoadBalancerSpec,
-        balancer: &Balancer,
-        is_ours: bool,
-        shown: &mut LoadBalancer,
-    ) -> Result<(), Fault> {
-        let mut attributes = self.site.aws.balancer_attributes(balancer).await?;
-        let wanted = spec.cross_zone_load_balancing.to_string();
-        let found = attributes.get(CROSS_ZONE).map_or("false", String::as_str);
-        if is_ours && balancer.sort == "network" && found != wanted {
-            self.site.aws.set_balancer_attribute(balancer, CROSS_ZONE, &wanted).await?;
-            attributes.insert(CROSS_ZONE.into(), wanted);
-        }
-        shown.elb_attributes = attributes;
-        Ok(())
+        Ok(site
+            .create(BALANCER, site.aws.create_network_balancer(&new))
+            .await?)
     }
 }

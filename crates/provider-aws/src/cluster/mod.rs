@@ -1,16 +1,16 @@
 //! AWSCluster: a network, the API servers' load balancers, and a bastion and a bucket if asked for.
 
 mod balancer;
+mod endpoint;
 mod listeners;
 mod record;
+mod settings;
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use capstan_api::Watched;
 use capstan_aws::{Aws, Credentials};
 use capstan_aws_api::cluster::{self, AwsCluster, roles};
-use capstan_aws_api::{ApiEndpoint, FailureDomain};
 use capstan_contract::{Cluster, owner_name};
 use capstan_manager::Config;
 use capstan_reconcile::{
@@ -23,14 +23,12 @@ use crate::identity::{self, Account};
 use crate::machine::{Owner, bastion, bucket, events};
 use crate::options::EVENT_BRIDGE;
 use crate::steps::Steps;
-use crate::vpc::{self, API_SERVER_PORT, Purpose, Site, Stop, Wanted};
+use crate::vpc::{self, API_SERVER_PORT, Purpose, Site, Wanted};
 use crate::{marks, meta};
-use balancer::Balancers;
 use record::Record;
 
 const FINALIZER: &str = "awscluster.infrastructure.cluster.x-k8s.io";
 const CONTROLLER: &str = "awscluster";
-const BALANCER_READY: &str = "LoadBalancerReady";
 const CLUSTER_LABEL: &str = capstan_contract::names::CLUSTER_NAME_LABEL;
 
 pub fn register(config: &Config, controllers: Controllers) -> Controllers {
@@ -56,7 +54,16 @@ pub struct Inputs {
 
 /// From the object alone, as [`Reader::cluster_name`] would give it.
 fn cluster_name(object: &AwsCluster) -> Option<&str> {
-    let label = || Some(object.metadata.labels.as_ref()?.get(CLUSTER_LABEL)?.as_str());
+    let label = || {
+        Some(
+            object
+                .metadata
+                .labels
+                .as_ref()?
+                .get(CLUSTER_LABEL)?
+                .as_str(),
+        )
+    };
     owner_name(&object.metadata, &Cluster::KIND).or_else(label)
 }
 
@@ -76,7 +83,9 @@ impl Infrastructure for Clusters {
 
     fn unsupported(&self, object: &AwsCluster) -> Vec<Unsupported> {
         let fields = cluster::unsupported(&object.spec).into_iter();
-        fields.map(|(field, cure)| Unsupported::new(format!("spec.{field}"), cure)).collect()
+        fields
+            .map(|(field, cure)| Unsupported::new(format!("spec.{field}"), cure))
+            .collect()
     }
 
     async fn inputs(&self, reader: &Reader, _: &AwsCluster) -> Result<Inputs, Fault> {
@@ -89,7 +98,12 @@ impl Infrastructure for Clusters {
         })
     }
 
-    fn record(&self, object: &AwsCluster, inputs: &Inputs, previous: Option<&Record>) -> Result<Record, Fault> {
+    fn record(
+        &self,
+        object: &AwsCluster,
+        inputs: &Inputs,
+        previous: Option<&Record>,
+    ) -> Result<Record, Fault> {
         let mut record = Record::of(self, object, &inputs.cluster, previous);
         if let Some(account) = inputs.account.get() {
             record.account.clone_from(account);
@@ -100,9 +114,11 @@ impl Infrastructure for Clusters {
     /// With neither owner nor label left, the VPC's tags may still tell the cluster's name.
     async fn recover(&self, _: &Reader, object: &AwsCluster) -> Result<Record, Fault> {
         let prefix = crate::names::cluster_key("");
-        let tagged = || (object.spec.network.vpc.tags.keys()).find_map(|key| key.strip_prefix(&prefix));
+        let tagged =
+            || (object.spec.network.vpc.tags.keys()).find_map(|key| key.strip_prefix(&prefix));
         let cluster = cluster_name(object).or_else(tagged).ok_or_else(|| {
-            let message = format!("nothing tells this object's cluster; set the label {CLUSTER_LABEL}");
+            let message =
+                format!("nothing tells this object's cluster; set the label {CLUSTER_LABEL}");
             Fault::rejected("ClusterUnknown", message)
         })?;
         Ok(Record::of(self, object, cluster, None))
@@ -114,7 +130,11 @@ impl Infrastructure for Clusters {
         *record = Record::of(self, object, cluster, Some(record));
     }
 
-    async fn credentials(&self, access: &Access<'_>, record: &Record) -> Result<Credentials, Fault> {
+    async fn credentials(
+        &self,
+        access: &Access<'_>,
+        record: &Record,
+    ) -> Result<Credentials, Fault> {
         identity::credentials(access, record.identity.as_ref(), &record.region).await
     }
 
@@ -140,7 +160,11 @@ impl Infrastructure for Clusters {
         object: &mut AwsCluster,
         inputs: &Inputs,
     ) -> Result<Progress, Fault> {
-        pass.condition(Condition::new("PrincipalUsageAllowed", Truth::True, "Allowed"));
+        pass.condition(Condition::new(
+            "PrincipalUsageAllowed",
+            Truth::True,
+            "Allowed",
+        ));
         marks::same_account(account, &saved.record.account)?;
         check_partition(account, &object.spec.partition)?;
         let aws = account.for_controller(CONTROLLER);
@@ -157,21 +181,33 @@ impl Infrastructure for Clusters {
         }
 
         let mut steps = Steps::default();
-        let balanced = Box::pin(balancers(pass, &site, object, inputs.api_port)).await;
+        let balanced = Box::pin(endpoint::converge(pass, &site, object, inputs.api_port)).await;
         steps.note(site.progress(balanced))?;
         let (owner, spec) = (owner(&aws, saved), &object.spec);
         let wanted = bastion::Wanted {
             spec: &spec.bastion,
             network: &spec.network,
-            group: object.status.network_status.group_id(roles::BASTION).unwrap_or_default(),
+            group: object
+                .status
+                .network_status
+                .group_id(roles::BASTION)
+                .unwrap_or_default(),
             ssh_key: spec.ssh_key_name.as_deref(),
             tags: &spec.additional_tags,
             poll: self.settings.poll,
         };
         steps.note(bastion::converge(pass, &owner, &wanted, &mut object.status.bastion).await)?;
         if let Some(wanted) = &spec.s3_bucket {
-            let made = bucket::converge(pass, &owner, wanted, &spec.additional_tags, &mut object.metadata);
+            let made = bucket::converge(
+                pass,
+                &owner,
+                wanted,
+                &spec.additional_tags,
+                &mut object.metadata,
+            );
             steps.note(made.await.map(|()| Progress::Done))?;
+        } else {
+            pass.condition(Condition::new("S3BucketCreated", Truth::True, "NotWanted"));
         }
         if self.has_events {
             match events::converge(&owner).await {
@@ -185,7 +221,12 @@ impl Infrastructure for Clusters {
         steps.outcome()
     }
 
-    async fn destroy(&self, _: &Writer, account: &Account, saved: &Saved<Record>) -> Result<Progress, Fault> {
+    async fn destroy(
+        &self,
+        _: &Writer,
+        account: &Account,
+        saved: &Saved<Record>,
+    ) -> Result<Progress, Fault> {
         let (record, aws) = (&saved.record, account.for_controller(CONTROLLER));
         marks::same_account(&aws, &record.account)?;
         let (owner, mut steps) = (owner(&aws, saved), Steps::default());
@@ -196,10 +237,12 @@ impl Infrastructure for Clusters {
             steps.note(bucket::destroy(&owner, name).await.map(|()| Progress::Done))?;
         }
         let site = Site::new(&aws, &self.settings, saved, &record.network);
-        steps.note(match bastion::destroy(&owner, &record.network.id, self.settings.poll).await {
-            Ok(Progress::Done) => site.destroy().await,
-            unfinished => unfinished,
-        })?;
+        steps.note(
+            match bastion::destroy(&owner, &record.network.id, self.settings.poll).await {
+                Ok(Progress::Done) => site.destroy().await,
+                unfinished => unfinished,
+            },
+        )?;
         steps.outcome()
     }
 }
@@ -217,13 +260,22 @@ fn check_partition(aws: &Aws, wanted: &str) -> Result<(), Fault> {
     if wanted.is_empty() || wanted.eq_ignore_ascii_case(found) {
         return Ok(());
     }
-    let message = format!("spec.partition is {wanted}, but the identity is in {found}; correct or remove it");
+    let message =
+        format!("spec.partition is {wanted}, but the identity is in {found}; correct or remove it");
     Err(Fault::rejected("WrongPartition", message))
 }
 
-async fn network(pass: &Pass, site: &Site<'_>, object: &mut AwsCluster, api_port: i32) -> Result<Progress, Fault> {
+async fn network(
+    pass: &Pass,
+    site: &Site<'_>,
+    object: &mut AwsCluster,
+    api_port: i32,
+) -> Result<Progress, Fault> {
     let spec = &mut object.spec;
-    let balancers = [&spec.control_plane_load_balancer, &spec.secondary_control_plane_load_balancer];
+    let balancers = [
+        &spec.control_plane_load_balancer,
+        &spec.secondary_control_plane_load_balancer,
+    ];
     let wanted = Wanted {
         tags: &spec.additional_tags,
         bastion: &spec.bastion,
@@ -233,39 +285,11 @@ async fn network(pass: &Pass, site: &Site<'_>, object: &mut AwsCluster, api_port
             has_bucket: spec.s3_bucket.is_some(),
         },
     };
-    site.converge(pass, &wanted, &mut spec.network, &mut object.status.network_status).await
-}
-
-/// Also gives the cluster its endpoint and its failure domains, which follow from the primary one.
-async fn balancers(pass: &Pass, site: &Site<'_>, object: &mut AwsCluster, api_port: i32) -> Result<(), Stop> {
-    let mut balancers = Balancers {
-        site,
-        namespace: object.metadata.namespace.as_deref().unwrap_or_default(),
-        spec: &object.spec,
-        api_port,
-        unapplied: Vec::new(),
-    };
-    let outcome = balancers.converge(&mut object.status.network_status).await;
-    let unapplied = balancers.unapplied.join("; ");
-    vpc::report(pass, (BALANCER_READY, "LoadBalancerFailed"), outcome)?;
-    if !unapplied.is_empty() {
-        pass.condition(Condition::new(BALANCER_READY, Truth::True, "SettingsNotApplied").message(unapplied));
-    }
-    let primary = &object.status.network_status.api_server_elb;
-    if object.spec.control_plane_endpoint.host.is_empty() {
-        let host = primary.dns_name.clone();
-        object.spec.control_plane_endpoint = ApiEndpoint { host, port: api_port };
-    }
-    let mut domains = BTreeMap::new();
-    for subnet in &object.spec.network.subnets {
-        if !subnet.is_public && !subnet.is_edge() {
-            let domain = FailureDomain {
-                control_plane: primary.availability_zones.contains(&subnet.availability_zone),
-                ..FailureDomain::default()
-            };
-            domains.insert(subnet.availability_zone.clone(), domain);
-        }
-    }
-    object.status.failure_domains = domains;
-    Ok(())
+    site.converge(
+        pass,
+        &wanted,
+        &mut spec.network,
+        &mut object.status.network_status,
+    )
+    .await
 }

@@ -18,7 +18,10 @@ fn lacking(these: &[Rule], those: &[Rule]) -> Vec<Rule> {
 
 fn status_of(group: &Found) -> SecurityGroup {
     // The schema would refuse the whole status for a protocol that it does not list.
-    let rules = group.ingress.iter().filter(|it| PROTOCOLS.contains(&it.protocol.as_str()));
+    let rules = group
+        .ingress
+        .iter()
+        .filter(|it| PROTOCOLS.contains(&it.protocol.as_str()));
     let rules = rules.map(|rule| {
         let (from, to) = rule.ports.unwrap_or_default();
         let mut shown = IngressRule {
@@ -50,8 +53,14 @@ impl Run<'_> {
             return Err(invalid(message).into());
         }
         let (site, filter, roles) = (self.site, self.in_vpc(), self.roles());
-        let has_all = |found: &Vec<Found>| roles.iter().all(|role| self.group_of(found, role).is_some());
-        let found = site.look(GROUP, || site.aws.security_groups(&filter), has_all).await?;
+        let has_all = |found: &Vec<Found>| {
+            roles
+                .iter()
+                .all(|role| self.group_of(found, role).is_some())
+        };
+        let found = site
+            .look(GROUP, || site.aws.security_groups(&filter), has_all)
+            .await?;
         // All are judged before any is made, so that a clash of names leaves nothing behind.
         for role in &roles {
             self.check_group(role, self.group_of(&found, role))?;
@@ -62,15 +71,21 @@ impl Run<'_> {
                 Some(group) => group.clone(),
                 None => self.create_group(role).await?,
             };
-            self.status.security_groups.insert(role.into(), status_of(&group));
+            self.status
+                .security_groups
+                .insert(role.into(), status_of(&group));
             if self.override_of(role).is_none() {
                 own.push((role, group));
             }
         }
         for (role, mut group) in own {
-            group.tags = site.retag(&group.id, &group.tags, &self.group_tags(role)).await?;
+            group.tags = site
+                .retag(&group.id, &group.tags, &self.group_tags(role))
+                .await?;
             self.admit(role, &mut group).await?;
-            self.status.security_groups.insert(role.into(), status_of(&group));
+            self.status
+                .security_groups
+                .insert(role.into(), status_of(&group));
         }
         Ok(self.empty_default_group(&found).await?)
     }
@@ -79,7 +94,12 @@ impl Run<'_> {
         let mut all = match self.wanted.purpose {
             Purpose::Eks { .. } => vec![roles::EKS_NODE],
             Purpose::Machines { .. } => {
-                vec![roles::API_SERVER_LB, roles::LB, roles::CONTROL_PLANE, roles::NODE]
+                vec![
+                    roles::API_SERVER_LB,
+                    roles::LB,
+                    roles::CONTROL_PLANE,
+                    roles::NODE,
+                ]
             }
         };
         all.extend(self.wanted.bastion.enabled.then_some(roles::BASTION));
@@ -114,9 +134,14 @@ impl Run<'_> {
 
     async fn create_group(&self, role: &str) -> Result<Found, Fault> {
         let (site, cluster) = (self.site, &self.site.record.cluster);
-        let (name, tags) = (names::security_group(cluster, role), site.new_tags(&self.group_tags(role)));
+        let (name, tags) = (
+            names::security_group(cluster, role),
+            site.new_tags(&self.group_tags(role)),
+        );
         let description = format!("Kubernetes cluster {cluster}: {role}");
-        let call = site.aws.create_security_group(&self.spec.vpc.id, &name, &description, &tags);
+        let call = site
+            .aws
+            .create_security_group(&self.spec.vpc.id, &name, &description, &tags);
         site.create(GROUP, call).await
     }
 
@@ -128,14 +153,20 @@ impl Run<'_> {
             roles::LB => additional.insert(key, names::OWNED.into()),
             _ => additional.remove(&key),
         };
-        names::owned(cluster, &names::security_group(cluster, role), role, &additional)
+        names::owned(
+            cluster,
+            &names::security_group(cluster, role),
+            role,
+            &additional,
+        )
     }
 
     /// Adds before it removes, so that a change cuts nobody off.
     async fn admit(&self, role: &str, group: &mut Found) -> Result<(), Fault> {
-        // The cloud controller keeps its own rules in this group, and the Go provider never
-        // returns to it.
-        let is_joint = role == roles::LB;
+        // The cloud controller keeps its own rules in the group with its tag, and the Go provider
+        // never returns to that.
+        let key = names::cloud_provider_key(&self.site.record.cluster);
+        let is_joint = names::has(&group.tags, &key, names::OWNED);
         if is_joint && !self.site.is_marked(&group.tags) {
             return Ok(());
         }

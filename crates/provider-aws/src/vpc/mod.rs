@@ -9,8 +9,10 @@ mod nat;
 mod network;
 mod record;
 mod removal;
+mod residents;
 mod routes;
 mod rules;
+mod subnet_tags;
 mod subnets;
 mod tags;
 
@@ -109,10 +111,13 @@ pub fn report<T>(
     (name, failed): (&'static str, &'static str),
     outcome: Result<T, Stop>,
 ) -> Result<T, Stop> {
-    let unready = |reason, message: &str| Condition::new(name, Truth::False, reason).message(message);
+    let unready =
+        |reason, message: &str| Condition::new(name, Truth::False, reason).message(message);
     match &outcome {
         Ok(_) => pass.condition(Condition::new(name, Truth::True, "Ready")),
-        Err(Stop::Wait(why)) => pass.condition(unready(why.reason.clone(), &why.message)),
+        Err(Stop::Wait(why) | Stop::Fault(Fault::Waiting(why))) => {
+            pass.condition(unready(why.reason.clone(), &why.message))
+        }
         Err(Stop::Fault(Fault::Halted | Fault::Throttled(_))) => {}
         Err(Stop::Fault(fault)) => {
             pass.condition(unready(failed.into(), &fault.why().message).warning());
@@ -135,7 +140,12 @@ struct Run<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn new<R>(aws: &'a Aws, settings: &'a Settings, saved: &'a Saved<R>, record: &'a Record) -> Self {
+    pub fn new<R>(
+        aws: &'a Aws,
+        settings: &'a Settings,
+        saved: &'a Saved<R>,
+        record: &'a Record,
+    ) -> Self {
         doubt::meet(&saved.proof.mark().token, saved.is_first);
         Self {
             aws,
@@ -194,18 +204,28 @@ impl<'a> Site<'a> {
 
     /// Matches what either provider made for any cluster of this name.
     fn tagged(&self) -> [Filter; 1] {
-        [Filter::tag(&names::cluster_key(&self.record.cluster), names::OWNED)]
+        [Filter::tag(
+            &names::cluster_key(&self.record.cluster),
+            names::OWNED,
+        )]
     }
 
     /// A client token. `parts` name the resource, and any predecessor that it replaces.
     fn client_token(&self, parts: &[&str], tags: &Tags) -> String {
-        names::hash(&format!("{} {parts:?} {tags:?}", self.proof.mark().token), 40)
+        names::hash(
+            &format!("{} {parts:?} {tags:?}", self.proof.mark().token),
+            40,
+        )
     }
 }
 
 impl Run<'_> {
     async fn all(&mut self, pass: &Pass) -> Result<(), Stop> {
-        let vpc = report(pass, ("VpcReady", "VpcReconciliationFailed"), self.vpc().await)?;
+        let vpc = report(
+            pass,
+            ("VpcReady", "VpcReconciliationFailed"),
+            self.vpc().await,
+        )?;
         let names = ("SecondaryCidrsReady", "SecondaryCidrReconciliationFailed");
         report(pass, names, self.ranges(&vpc).await)?;
         let names = ("SubnetsReady", "SubnetsReconciliationFailed");
@@ -214,15 +234,24 @@ impl Run<'_> {
         report(pass, names, self.internet_gateway().await)?;
         let names = ("CarrierGatewayReady", "CarrierGatewayFailed");
         report(pass, names, self.carrier_gateway().await)?;
-        let names = ("EgressOnlyInternetGatewayReady", "EgressOnlyInternetGatewayFailed");
+        let names = (
+            "EgressOnlyInternetGatewayReady",
+            "EgressOnlyInternetGatewayFailed",
+        );
         report(pass, names, self.egress_only_gateway().await)?;
         let names = ("NatGatewaysReady", "NatGatewaysReconciliationFailed");
         report(pass, names, self.nat_gateways().await)?;
         let names = ("RouteTablesReady", "RouteTableReconciliationFailed");
         report(pass, names, self.route_tables().await)?;
-        let names = ("VpcEndpointsReadyCondition", "VpcEndpointsReconciliationFailed");
+        let names = (
+            "VpcEndpointsReadyCondition",
+            "VpcEndpointsReconciliationFailed",
+        );
         report(pass, names, self.s3_endpoint().await)?;
-        let names = ("ClusterSecurityGroupsReady", "SecurityGroupReconciliationFailed");
+        let names = (
+            "ClusterSecurityGroupsReady",
+            "SecurityGroupReconciliationFailed",
+        );
         report(pass, names, self.security_groups().await)?;
         // Last, so that a cluster whose name clashes with another's leaves no trace.
         Ok(self.tag_shared_subnets().await?)
@@ -232,14 +261,20 @@ impl Run<'_> {
         [Filter::vpc(&self.spec.vpc.id)]
     }
 
+    /// In somebody else's VPC only security groups can be ours, however the rest is tagged.
     fn is_ours(&self, id: &str, tags: &Tags) -> Result<bool, Fault> {
-        self.site.owns(id, tags, &self.spec.vpc.id).may_destroy()
+        Ok(self.is_managed && self.site.owns(id, tags, &self.spec.vpc.id).may_destroy()?)
     }
 
     /// Upstream's tags for something named `<cluster>-<suffix>`.
     fn common_tags(&self, suffix: &str) -> Tags {
         let cluster = &self.site.record.cluster;
-        names::owned(cluster, &format!("{cluster}-{suffix}"), COMMON_ROLE, self.wanted.tags)
+        names::owned(
+            cluster,
+            &format!("{cluster}-{suffix}"),
+            COMMON_ROLE,
+            self.wanted.tags,
+        )
     }
 }
 

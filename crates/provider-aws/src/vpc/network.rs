@@ -36,12 +36,19 @@ impl Run<'_> {
                  region and the identity"
             ))
         })?;
-        self.is_managed = self.is_ours(&vpc.id, &vpc.tags)?;
+        self.is_managed = site
+            .owns(&format!("VPC {}", vpc.id), &vpc.tags, &vpc.id)
+            .may_destroy()?;
         if vpc.is_pending {
-            return Err(Stop::wait(CREATING, format!("VPC {} is being set up", vpc.id)));
+            return Err(Stop::wait(
+                CREATING,
+                format!("VPC {} is being set up", vpc.id),
+            ));
         }
         if self.is_managed {
-            vpc.tags = site.retag(&vpc.id, &vpc.tags, &self.common_tags("vpc")).await?;
+            vpc.tags = site
+                .retag(&vpc.id, &vpc.tags, &self.common_tags("vpc"))
+                .await?;
             site.aws.enable_vpc_dns(&vpc.id).await?;
         }
         self.spec.vpc.cidr_block.clone_from(&vpc.cidr);
@@ -49,7 +56,9 @@ impl Run<'_> {
         if let Some(ipv6) = &mut self.spec.vpc.ipv6 {
             let range = vpc.ipv6.clone().ok_or_else(|| {
                 let id = &vpc.id;
-                invalid(format!("VPC {id} has no IPv6 range; add one, or remove spec.network.vpc.ipv6"))
+                invalid(format!(
+                    "VPC {id} has no IPv6 range; add one, or remove spec.network.vpc.ipv6"
+                ))
             })?;
             (ipv6.cidr_block, ipv6.pool_id) = (range.cidr, range.pool);
         }
@@ -60,19 +69,27 @@ impl Run<'_> {
     async fn find_unrecorded_vpc(&self) -> Result<Option<Vpc>, Fault> {
         let (site, filter) = (self.site, self.site.tagged());
         let is_marked = |vpc: &Vpc| site.is_marked(&vpc.tags);
-        let found = site.look(VPC, || site.aws.vpcs(&filter), |found| found.iter().any(is_marked));
+        let found = site.look(
+            VPC,
+            || site.aws.vpcs(&filter),
+            |found| found.iter().any(is_marked),
+        );
         let found = found.await?;
         if let Some(vpc) = found.iter().find(|vpc| is_marked(vpc)) {
             return Ok(Some(vpc.clone()));
         }
         let mut claimed = Vec::new();
         for vpc in found {
-            if site.owns_loose(&format!("VPC {}", vpc.id), &vpc.tags).may_destroy()? {
+            if site
+                .owns_loose(&format!("VPC {}", vpc.id), &vpc.tags)
+                .may_destroy()?
+            {
                 claimed.push(vpc);
             }
         }
         if claimed.len() > 1 {
-            let message = "several VPCs are tagged for this cluster; name one in spec.network.vpc.id";
+            let message =
+                "several VPCs are tagged for this cluster; name one in spec.network.vpc.id";
             return Err(Fault::rejected("NameClash", message));
         }
         Ok(claimed.pop())
@@ -95,7 +112,9 @@ impl Run<'_> {
                     let (pool, length) = self.ipam_pool("ipv6.ipamPool", pool, 56).await?;
                     Ipv6Source::Ipam { pool, length }
                 }
-                _ if ipv6.cidr_block.is_empty() && ["", AMAZON].contains(&ipv6.pool_id.as_str()) => {
+                _ if ipv6.cidr_block.is_empty()
+                    && ["", AMAZON].contains(&ipv6.pool_id.as_str()) =>
+                {
                     Ipv6Source::Amazon
                 }
                 _ => Ipv6Source::Own(Ipv6Range {
@@ -105,13 +124,21 @@ impl Run<'_> {
             }),
         };
         let tags = self.site.new_tags(&self.common_tags("vpc"));
-        let mut vpc = self.site.create(VPC, self.site.aws.create_vpc(ipv4, ipv6, &tags)).await?;
+        let mut vpc = self
+            .site
+            .create(VPC, self.site.aws.create_vpc(ipv4, ipv6, &tags))
+            .await?;
         vpc.tags = tags;
         Ok(vpc)
     }
 
     /// The pool's id, and the length of the prefix to take from it.
-    async fn ipam_pool(&self, field: &str, pool: &IpamPool, usual: i32) -> Result<(String, i32), Fault> {
+    async fn ipam_pool(
+        &self,
+        field: &str,
+        pool: &IpamPool,
+        usual: i32,
+    ) -> Result<(String, i32), Fault> {
         let by_id = (!pool.id.is_empty()).then(|| Filter::exact("ipam-pool-id", pool.id.trim()));
         let by_name = (!pool.name.is_empty()).then(|| Filter::tag(names::NAME, &pool.name));
         let filters: Vec<_> = by_id.into_iter().chain(by_name).collect();
@@ -131,21 +158,32 @@ impl Run<'_> {
     /// Adds the secondary ranges, to an existing VPC as well. None is ever taken away.
     pub(super) async fn ranges(&self, vpc: &Vpc) -> Result<(), Stop> {
         let blocks = self.spec.vpc.secondary_cidr_blocks.iter();
-        let blocks = blocks.map(|it| it.ipv4_cidr_block.as_str()).chain(self.pod_range());
+        let blocks = blocks
+            .map(|it| it.ipv4_cidr_block.as_str())
+            .chain(self.pod_range());
         let mut wanted: Vec<_> = blocks.map(layout::canonical).collect();
         wanted.sort();
         wanted.dedup();
         let missing = |found: &[Vpc]| {
             let is_there = |range: &&String| found.iter().any(|vpc| vpc.ranges.contains(range));
-            wanted.iter().filter(|range| !is_there(range)).cloned().collect::<Vec<_>>()
+            wanted
+                .iter()
+                .filter(|range| !is_there(range))
+                .cloned()
+                .collect::<Vec<_>>()
         };
         if missing(std::slice::from_ref(vpc)).is_empty() {
             return Ok(());
         }
         let (site, filter) = (self.site, self.in_vpc());
-        let found = site.look(RANGE, || site.aws.vpcs(&filter), |found| missing(found).is_empty());
+        let found = site.look(
+            RANGE,
+            || site.aws.vpcs(&filter),
+            |found| missing(found).is_empty(),
+        );
         for range in missing(&found.await?) {
-            site.create(RANGE, site.aws.add_vpc_range(&vpc.id, &range)).await?;
+            site.create(RANGE, site.aws.add_vpc_range(&vpc.id, &range))
+                .await?;
         }
         let found = site.aws.vpcs(&filter).await?;
         match missing(&found).is_empty() && !found.iter().any(|vpc| vpc.is_pending) {

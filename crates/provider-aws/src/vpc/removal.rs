@@ -7,18 +7,15 @@ use capstan_aws::{Reply, Tags, error_code};
 use capstan_reconcile::{Fault, Ownership, Progress};
 
 use super::garbage::Doomed;
-use super::groups::DEFAULT_GROUP;
 use super::network::VPC;
 use super::{Site, Stop};
 
-const MOST_LISTED: usize = 12;
-
 /// One pass at removal, in one VPC or in none.
-struct Removal<'a> {
-    site: &'a Site<'a>,
-    vpc: &'a str,
+pub(super) struct Removal<'a> {
+    pub site: &'a Site<'a>,
+    pub vpc: &'a str,
     /// What AWS refused to delete because it is in use.
-    held: Vec<String>,
+    pub held: Vec<String>,
 }
 
 impl Site<'_> {
@@ -35,7 +32,10 @@ impl Site<'_> {
         self.outwait_doubt().await;
         let mut own = Vec::new();
         for vpc in self.aws.vpcs(&filter).await? {
-            if self.owns(&format!("VPC {}", vpc.id), &vpc.tags, &vpc.id).may_destroy()? {
+            if self
+                .owns(&format!("VPC {}", vpc.id), &vpc.tags, &vpc.id)
+                .may_destroy()?
+            {
                 own.push(vpc.id);
             }
         }
@@ -86,18 +86,26 @@ impl Removal<'_> {
         let allocations = self.nat_gateways().await?;
         self.groups(doomed).await?;
         for subnet in self.ours(subnets.clone())? {
-            self.delete(&subnet.id, aws.delete_subnet(&subnet.id)).await?;
+            self.delete(&subnet.id, aws.delete_subnet(&subnet.id))
+                .await?;
         }
         self.addresses(&allocations).await?;
-        self.take_back_tags(&subnets).await?;
+        let mut others = subnets;
+        others.retain(|it| self.is_ours(it) == Ok(false));
+        self.take_back_tags(&others).await?;
         self.stop_if_held(true).await?;
         // A subnet's association has gone with it.
         for table in self.ours(aws.route_tables(&filter).await?)? {
             if !table.is_main {
-                self.delete(&table.id, aws.delete_route_table(&table.id)).await?;
+                self.delete(&table.id, aws.delete_route_table(&table.id))
+                    .await?;
             }
         }
-        for kind in [GatewayKind::Internet, GatewayKind::EgressOnly, GatewayKind::Carrier] {
+        for kind in [
+            GatewayKind::Internet,
+            GatewayKind::EgressOnly,
+            GatewayKind::Carrier,
+        ] {
             self.gateways(kind).await?;
         }
         self.stop_if_held(true).await?;
@@ -106,14 +114,24 @@ impl Removal<'_> {
     }
 
     /// Returns the security groups that are to go: the garbage, and our own.
-    async fn balancers(&mut self, is_managed: bool, subnets: &[Subnet]) -> Result<[Vec<SecurityGroup>; 2], Fault> {
+    async fn balancers(
+        &mut self,
+        is_managed: bool,
+        subnets: &[Subnet],
+    ) -> Result<[Vec<SecurityGroup>; 2], Fault> {
         let survey = self.site.survey(self.vpc, is_managed, subnets).await?;
-        for Doomed { balancers, target_groups, .. } in [&survey.garbage, &survey.own] {
+        for Doomed {
+            balancers,
+            target_groups,
+            ..
+        } in [&survey.garbage, &survey.own]
+        {
             for balancer in balancers {
                 self.site.aws.delete_balancer(balancer).await?;
             }
             for group in target_groups {
-                self.delete(&group.name, self.site.aws.delete_target_group(group)).await?;
+                self.delete(&group.name, self.site.aws.delete_target_group(group))
+                    .await?;
             }
         }
         Ok([survey.garbage.groups, survey.own.groups])
@@ -135,7 +153,8 @@ impl Removal<'_> {
         for groups in [garbage, own] {
             if self.held.is_empty() {
                 for group in &groups {
-                    self.delete(&group.id, aws.delete_security_group(group)).await?;
+                    self.delete(&group.id, aws.delete_security_group(group))
+                        .await?;
                 }
             }
         }
@@ -172,9 +191,11 @@ impl Removal<'_> {
                 || (of_our_nats.contains(&address.id) && self.is_ours(&address)?)
                 || (is_free && self.is_left_by_go(&address.tags));
             if is_ours && is_free {
-                self.delete(&address.id, site.aws.release_address(&address)).await?;
+                self.delete(&address.id, site.aws.release_address(&address))
+                    .await?;
             } else if is_ours {
-                self.held.push(format!("address {} on {}", address.ip, address.interface));
+                self.held
+                    .push(format!("address {} on {}", address.ip, address.interface));
             }
         }
         Ok(())
@@ -182,17 +203,23 @@ impl Removal<'_> {
 
     async fn gateways(&mut self, kind: GatewayKind) -> Result<(), Fault> {
         let site = self.site;
-        let filter = if kind == GatewayKind::Carrier { self.filter() } else { site.tagged() };
+        let filter = if kind == GatewayKind::Carrier {
+            self.filter()
+        } else {
+            site.tagged()
+        };
         for gateway in site.aws.gateways(kind, &filter).await? {
             let is_ours = match gateway.vpc.as_str() {
                 "" => {
-                    let is_spare = site.is_marked(&gateway.tags) || self.is_left_by_go(&gateway.tags);
+                    let is_spare =
+                        site.is_marked(&gateway.tags) || self.is_left_by_go(&gateway.tags);
                     kind == GatewayKind::Internet && is_spare
                 }
                 vpc => vpc == self.vpc && self.is_ours(&gateway)?,
             };
             if is_ours {
-                self.delete(&gateway.id, site.aws.delete_gateway(kind, &gateway)).await?;
+                self.delete(&gateway.id, site.aws.delete_gateway(kind, &gateway))
+                    .await?;
             }
         }
         Ok(())
@@ -200,9 +227,9 @@ impl Removal<'_> {
 
     async fn take_back_tags(&self, subnets: &[Subnet]) -> Result<(), Fault> {
         for subnet in subnets {
-            if !self.is_ours(subnet)? {
-                self.site.share(&subnet.id, &subnet.tags, &Tags::new()).await?;
-            }
+            self.site
+                .share(&subnet.id, &subnet.tags, &Tags::new())
+                .await?;
         }
         Ok(())
     }
@@ -218,65 +245,11 @@ impl Removal<'_> {
         }
     }
 
-    /// A passing fault, since interfaces of what was just deleted linger for a while.
-    async fn stop_if_held(&self, is_managed: bool) -> Result<(), Stop> {
-        if self.held.is_empty() {
-            return Ok(());
-        }
-        let residents = self.residents(is_managed).await?;
-        let cause = match residents.is_empty() {
-            true => "AWS says that it is still in use".into(),
-            false => format!("remove what is still in {}: {}", self.vpc, listed(&residents)),
-        };
-        let message = format!("cannot delete {} yet; {cause}", listed(&self.held));
-        Err(Fault::transient("DependencyViolation", message).into())
-    }
-
-    /// In our VPC, all that is not ours. In another, what uses our security groups.
-    async fn residents(&self, is_managed: bool) -> Result<Vec<String>, Fault> {
-        let (aws, filter, mut found) = (self.site.aws, self.filter(), BTreeSet::new());
-        if self.vpc.is_empty() {
-            return Ok(Vec::new());
-        }
-        for it in aws.vpc_interfaces(&filter).await? {
-            if is_managed || it.groups.iter().any(|id| self.held.contains(id)) {
-                found.insert(match (it.instance.as_str(), it.description.as_str()) {
-                    ("", "") => format!("network interface {}", it.id),
-                    ("", purpose) => format!("network interface {} ({purpose})", it.id),
-                    (instance, _) => format!("instance {instance}"),
-                });
-            }
-        }
-        for it in aws.security_groups(&filter).await? {
-            let mut sources = it.ingress.iter().chain(&it.egress).map(|rule| &rule.source);
-            let ties = sources.any(|it| matches!(it, Source::Group(id) if self.held.contains(id)));
-            let is_foreign = !self.is_ours(&it)? && !self.held.contains(&it.id);
-            if is_foreign && ties {
-                found.insert(format!("rules in security group {} ({})", it.id, it.name));
-            } else if is_foreign && is_managed && it.name != DEFAULT_GROUP {
-                found.insert(format!("security group {} ({})", it.id, it.name));
-            }
-        }
-        if is_managed {
-            let mut tables = aws.route_tables(&filter).await?;
-            tables.retain(|it| !it.is_main);
-            let mut endpoints = aws.vpc_endpoints(&filter).await?;
-            endpoints.retain(|it| it.is_live);
-            let attached = [Filter::exact("attachment.vpc-id", self.vpc)];
-            let gateways = aws.gateways(GatewayKind::Internet, &attached).await?;
-            found.extend(self.foreign("subnet", &aws.subnets(&filter).await?));
-            found.extend(self.foreign("route table", &tables));
-            found.extend(self.foreign("endpoint", &endpoints));
-            found.extend(self.foreign("internet gateway", &gateways));
-        }
-        Ok(found.into_iter().collect())
-    }
-
-    fn filter(&self) -> [Filter; 1] {
+    pub fn filter(&self) -> [Filter; 1] {
         [Filter::vpc(self.vpc)]
     }
 
-    fn is_ours(&self, it: &impl Identified) -> Result<bool, Fault> {
+    pub fn is_ours(&self, it: &impl Identified) -> Result<bool, Fault> {
         self.site.owns(it.id(), it.tags(), self.vpc).may_destroy()
     }
 
@@ -291,18 +264,5 @@ impl Removal<'_> {
             ours.extend(self.is_ours(&it)?.then_some(it));
         }
         Ok(ours)
-    }
-
-    fn foreign(&self, kind: &str, all: &[impl Identified]) -> Vec<String> {
-        let foreign = all.iter().filter(|it| self.is_ours(*it) != Ok(true));
-        foreign.map(|it| format!("{kind} {}", it.id())).collect()
-    }
-}
-
-fn listed(items: &[String]) -> String {
-    let shown = items.get(..MOST_LISTED).unwrap_or(items).join(", ");
-    match items.len().saturating_sub(MOST_LISTED) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
     }
 }

@@ -24,7 +24,9 @@ fn nat_for(spec: &NetworkSpec, subnet: &Subnet) -> Result<String, Fault> {
     let in_zone = |zone: &String| nats.iter().find(|(found, _)| *found == zone);
     let elsewhere = || {
         let parent = subnet.parent_zone_name.as_ref().and_then(in_zone);
-        parent.or(nats.first()).filter(|_| subnet.is_edge() || subnet.is_for_pods())
+        parent
+            .or(nats.first())
+            .filter(|_| subnet.is_edge() || subnet.is_for_pods())
     };
     let found = in_zone(&subnet.availability_zone).or_else(elsewhere);
     found.map(|(_, id)| (*id).clone()).ok_or_else(|| {
@@ -32,7 +34,10 @@ fn nat_for(spec: &NetworkSpec, subnet: &Subnet) -> Result<String, Fault> {
             "private subnet {} has no NAT gateway; spec.network.subnets needs a public and a \
              private subnet in {}",
             subnet.id,
-            subnet.parent_zone_name.as_ref().unwrap_or(&subnet.availability_zone)
+            subnet
+                .parent_zone_name
+                .as_ref()
+                .unwrap_or(&subnet.availability_zone)
         ))
     })
 }
@@ -41,10 +46,16 @@ fn routes_for(spec: &NetworkSpec, subnet: &Subnet) -> Result<Vec<Route>, Fault> 
     let (vpc, mut routes) = (&spec.vpc, Vec::new());
     let mut add = |destination: &str, target: Option<Target>| {
         let destination = destination.into();
-        routes.extend(target.map(|target| Route { destination, target }));
+        routes.extend(target.map(|target| Route {
+            destination,
+            target,
+        }));
     };
     if subnet.is_public && subnet.is_wavelength() {
-        add(ANY_IPV4, vpc.carrier_gateway_id.clone().map(Target::Carrier));
+        add(
+            ANY_IPV4,
+            vpc.carrier_gateway_id.clone().map(Target::Carrier),
+        );
     } else if subnet.is_public {
         let internet = vpc.internet_gateway_id.clone().map(Target::Internet);
         add(ANY_IPV4, internet.clone());
@@ -64,19 +75,25 @@ impl Run<'_> {
     pub(super) async fn route_tables(&mut self) -> Result<(), Stop> {
         let mut subnets = Vec::new();
         for subnet in &self.spec.subnets {
-            if self.is_managed && self.is_our_subnet(subnet)? {
+            if self.is_our_subnet(subnet)? {
                 subnets.push(subnet.clone());
             }
         }
-        let has_all = |found: &Vec<RouteTable>| subnets.iter().all(|it| self.table_of(found, it).is_some());
+        let has_all =
+            |found: &Vec<RouteTable>| subnets.iter().all(|it| self.table_of(found, it).is_some());
         if !has_all(&self.tables) {
             let (site, filter) = (self.site, self.in_vpc());
-            self.tables = site.look(TABLE, || site.aws.route_tables(&filter), has_all).await?;
+            self.tables = site
+                .look(TABLE, || site.aws.route_tables(&filter), has_all)
+                .await?;
         }
         for subnet in &subnets {
             let mut table = self.route_table(subnet).await?;
             if !table.serves(&subnet.resource_id) {
-                self.site.aws.associate_route_table(&table.id, &subnet.resource_id).await?;
+                self.site
+                    .aws
+                    .associate_route_table(&table.id, &subnet.resource_id)
+                    .await?;
                 table.subnets.push(subnet.resource_id.clone());
             }
             for it in self.spec.subnets.iter_mut().filter(|it| it.id == subnet.id) {
@@ -91,7 +108,9 @@ impl Run<'_> {
     /// The one that the subnet uses, or the one that was made for it.
     fn table_of<'t>(&self, tables: &'t [RouteTable], subnet: &Subnet) -> Option<&'t RouteTable> {
         let id = &subnet.resource_id;
-        let is_meant = |it: &&RouteTable| names::has(&it.tags, FOR_SUBNET, id) && self.site.is_marked(&it.tags);
+        let is_meant = |it: &&RouteTable| {
+            names::has(&it.tags, FOR_SUBNET, id) && self.site.is_marked(&it.tags)
+        };
         (tables.iter().find(|it| it.serves(id))).or_else(|| tables.iter().find(is_meant))
     }
 
@@ -109,25 +128,35 @@ impl Run<'_> {
                 if table.subnets.len() > 1 {
                     return Ok(table.clone());
                 }
-                site.retag(&table.id, &table.tags, &self.table_tags(subnet)).await?;
+                site.retag(&table.id, &table.tags, &self.table_tags(subnet))
+                    .await?;
                 table.clone()
             }
             None => {
                 let mut tags = site.new_tags(&self.table_tags(subnet));
                 tags.insert(FOR_SUBNET.into(), subnet.resource_id.clone());
-                let token = site.client_token(&[subnet.route_table_id.as_deref().unwrap_or("")], &tags);
-                let call = site.aws.create_route_table(&self.spec.vpc.id, &token, &tags);
+                let token =
+                    site.client_token(&[subnet.route_table_id.as_deref().unwrap_or("")], &tags);
+                let call = site
+                    .aws
+                    .create_route_table(&self.spec.vpc.id, &token, &tags);
                 let mut table = site.create(TABLE, call).await?;
                 table.tags = tags;
                 table
             }
         };
         for route in &routes {
-            match table.routes.iter().find(|it| it.destination == route.destination) {
+            match table
+                .routes
+                .iter()
+                .find(|it| it.destination == route.destination)
+            {
                 // A route that was sent through a firewall or a transit gateway stays so.
                 Some(found) if found.target == route.target || found.target == Target::Other => {}
                 Some(_) => site.aws.replace_route(&table.id, route).await?,
-                None if site.is_marked(&table.tags) => site.aws.create_route(&table.id, route).await?,
+                None if site.is_marked(&table.tags) => {
+                    site.aws.create_route(&table.id, route).await?
+                }
                 // The Go provider does not put back a route that was removed.
                 None => {}
             }
@@ -155,7 +184,10 @@ mod tests {
             {"isPublic": true, "availabilityZone": "b", "natGatewayId": "nat-b"},
             {"isPublic": true, "availabilityZone": "a", "natGatewayId": "nat-a"},
         ]});
-        nat_for(&serde_json::from_value(spec).unwrap(), &serde_json::from_value(subnet).unwrap())
+        nat_for(
+            &serde_json::from_value(spec).unwrap(),
+            &serde_json::from_value(subnet).unwrap(),
+        )
     }
 
     #[test]

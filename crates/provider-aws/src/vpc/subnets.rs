@@ -1,11 +1,9 @@
 use std::collections::BTreeSet;
 
-use capstan_aws::Tags;
 use capstan_aws::vpc::{NewSubnet, RouteTable, Subnet as Found, SubnetSetting, Target, Zone};
 use capstan_aws_api::cluster::Subnet;
 use capstan_reconcile::Fault;
 
-use super::tags::{INTERNAL_BALANCERS, PUBLIC_BALANCERS};
 use super::{Purpose, Run, Stop, invalid, layout};
 use crate::names;
 
@@ -74,7 +72,9 @@ impl Run<'_> {
                 return Err(Stop::wait("SubnetsCreationStarted", message));
             };
             if self.is_ours(&found.id, &found.tags)? {
-                self.site.retag(&found.id, &found.tags, &self.own_tags(subnet)).await?;
+                self.site
+                    .retag(&found.id, &found.tags, &self.subnet_tags(subnet))
+                    .await?;
                 self.adjust(subnet, found).await?;
             }
         }
@@ -92,35 +92,27 @@ impl Run<'_> {
         find(&self.subnets, subnet).map_or(Ok(false), |it| self.is_ours(&it.id, &it.tags))
     }
 
-    /// Tags the subnets that are somebody else's, so that Services can put load balancers there.
-    pub(super) async fn tag_shared_subnets(&self) -> Result<(), Fault> {
-        for found in &self.subnets {
-            if self.is_ours(&found.id, &found.tags)? {
-                continue;
-            }
-            let listed = self.spec.subnets.iter().find(|it| it.resource_id == found.id);
-            let listed = listed.filter(|_| self.site.settings.tags_shared);
-            let wanted = listed.map(|it| self.discovery_tags(it, "shared")).unwrap_or_default();
-            match self.site.share(&found.id, &found.tags, &wanted).await {
-                // Its owner may forbid tags, and the cluster works without them.
-                Err(Fault::Rejected(why)) => tracing::warn!(subnet = found.id, "Not tagged: {why}"),
-                outcome => outcome?,
-            }
-        }
-        Ok(())
-    }
-
     fn default_subnets(&self, zones: &[Zone]) -> Result<Vec<Subnet>, Fault> {
-        let usable = zones.iter().filter(|it| it.is_available && it.sort == "availability-zone");
+        let usable = zones
+            .iter()
+            .filter(|it| it.is_available && it.sort == "availability-zone");
         let usable = usable.map(|it| it.name.clone()).collect();
-        layout::default_subnets(&self.site.record.cluster, &self.spec.vpc, usable, &self.spec.vpc.id)
+        layout::default_subnets(
+            &self.site.record.cluster,
+            &self.spec.vpc,
+            usable,
+            &self.spec.vpc.id,
+        )
     }
 
     fn add_pod_subnets(&mut self) -> Result<(), Fault> {
         let Some(range) = self.pod_range() else {
             return Ok(());
         };
-        let ordinary = self.spec.private_subnets().chain(self.spec.public_subnets());
+        let ordinary = self
+            .spec
+            .private_subnets()
+            .chain(self.spec.public_subnets());
         let zones = ordinary.map(|it| it.availability_zone.clone());
         let zones: BTreeSet<_> = zones.filter(|zone| !zone.is_empty()).collect();
         for new in layout::pod_subnets(&self.site.record.cluster, &self.spec.vpc, range, zones)? {
@@ -135,7 +127,9 @@ impl Run<'_> {
     async fn look_for_subnets(&mut self) -> Result<(), Fault> {
         let (site, filter, wanted) = (self.site, self.in_vpc(), &self.spec.subnets);
         let has_all = |found: &Vec<Found>| wanted.iter().all(|it| find(found, it).is_some());
-        self.subnets = site.look(SUBNET, || site.aws.subnets(&filter), has_all).await?;
+        self.subnets = site
+            .look(SUBNET, || site.aws.subnets(&filter), has_all)
+            .await?;
         Ok(())
     }
 
@@ -145,7 +139,10 @@ impl Run<'_> {
             let found = find(&self.subnets, subnet);
             let is_new = self.is_managed && found.is_none_or(|it| self.site.is_marked(&it.tags));
             if is_new && subnet.resource_id.is_empty() && !subnet.id.starts_with("subnet-") {
-                subnet.tags.entry(names::NAME.into()).or_insert(subnet.id.clone());
+                subnet
+                    .tags
+                    .entry(names::NAME.into())
+                    .or_insert(subnet.id.clone());
             }
             if let Some(found) = found {
                 let table = self.tables.iter().find(|it| it.serves(&found.id));
@@ -168,7 +165,12 @@ impl Run<'_> {
                 subnet.parent_zone_name.clone_from(&zone.parent);
             }
             if found.is_none() {
-                check_new(subnet, &self.spec.vpc.id, self.is_managed, self.spec.vpc.ipv6.is_some())?;
+                check_new(
+                    subnet,
+                    &self.spec.vpc.id,
+                    self.is_managed,
+                    self.spec.vpc.ipv6.is_some(),
+                )?;
             }
         }
         Ok(())
@@ -177,7 +179,12 @@ impl Run<'_> {
     /// Returns whether any was missing.
     async fn create_subnets(&mut self) -> Result<bool, Fault> {
         let taken = self.subnets.iter().map(|it| it.ipv6_cidr.as_str());
-        let taken = taken.chain(self.spec.subnets.iter().map(|it| it.ipv6_cidr_block.as_str()));
+        let taken = taken.chain(
+            self.spec
+                .subnets
+                .iter()
+                .map(|it| it.ipv6_cidr_block.as_str()),
+        );
         let taken: BTreeSet<_> = taken.map(layout::canonical).collect();
         let range = self.spec.vpc.ipv6.clone().unwrap_or_default().cidr_block;
         let mut free = layout::ipv6_blocks(&range).filter(|block| !taken.contains(block));
@@ -185,7 +192,8 @@ impl Run<'_> {
         for subnet in &mut self.spec.subnets {
             if find(&self.subnets, subnet).is_none() {
                 if subnet.is_ipv6 && subnet.ipv6_cidr_block.is_empty() {
-                    let full = || invalid(format!("{range} has no free /64 for subnet {}", subnet.id));
+                    let full =
+                        || invalid(format!("{range} has no free /64 for subnet {}", subnet.id));
                     subnet.ipv6_cidr_block = free.next().ok_or_else(full)?;
                 }
                 missing.push(subnet.clone());
@@ -197,9 +205,11 @@ impl Run<'_> {
                 zone: &subnet.availability_zone,
                 cidr: &subnet.cidr_block,
                 ipv6_cidr: &subnet.ipv6_cidr_block,
-                tags: &self.site.new_tags(&self.own_tags(subnet)),
+                tags: &self.site.new_tags(&self.subnet_tags(subnet)),
             };
-            self.site.create(SUBNET, self.site.aws.create_subnet(&new)).await?;
+            self.site
+                .create(SUBNET, self.site.aws.create_subnet(&new))
+                .await?;
         }
         Ok(!missing.is_empty())
     }
@@ -215,7 +225,10 @@ impl Run<'_> {
         let switches = [
             (subnet.is_ipv6, SubnetSetting::Ipv6Addresses),
             (!has_ipv4 && !subnet.is_public, SubnetSetting::Dns64),
-            (has_ipv4 && subnet.is_public && !subnet.is_wavelength(), SubnetSetting::PublicAddresses),
+            (
+                has_ipv4 && subnet.is_public && !subnet.is_wavelength(),
+                SubnetSetting::PublicAddresses,
+            ),
         ];
         let mut settings = Vec::new();
         for (is_wanted, setting) in switches {
@@ -230,29 +243,15 @@ impl Run<'_> {
         }
         Ok(())
     }
-
-    fn discovery_tags(&self, subnet: &Subnet, lifecycle: &str) -> Tags {
-        let mut tags = self.wanted.tags.clone();
-        if !subnet.is_edge() {
-            let key = if subnet.is_public { PUBLIC_BALANCERS } else { INTERNAL_BALANCERS };
-            tags.insert(key.into(), "1".into());
-        }
-        let key = names::cloud_provider_key(&self.site.record.kubernetes_name);
-        tags.insert(key, lifecycle.into());
-        tags
-    }
-
-    fn own_tags(&self, subnet: &Subnet) -> Tags {
-        let (cluster, role) = (&self.site.record.cluster, role(subnet));
-        let mut tags = self.discovery_tags(subnet, names::OWNED);
-        tags.extend(subnet.tags.clone());
-        let name = format!("{cluster}-subnet-{role}-{}", subnet.availability_zone);
-        names::owned(cluster, &name, role, &tags)
-    }
 }
 
 /// Refuses a subnet that neither exists nor can be made.
-fn check_new(subnet: &Subnet, vpc: &str, is_managed: bool, vpc_has_ipv6: bool) -> Result<(), Fault> {
+fn check_new(
+    subnet: &Subnet,
+    vpc: &str,
+    is_managed: bool,
+    vpc_has_ipv6: bool,
+) -> Result<(), Fault> {
     let has_ipv6 = subnet.is_ipv6 || !subnet.ipv6_cidr_block.is_empty();
     let cure = if !is_managed {
         "list only subnets that exist there"
@@ -268,5 +267,7 @@ fn check_new(subnet: &Subnet, vpc: &str, is_managed: bool, vpc_has_ipv6: bool) -
         return Ok(());
     };
     let id = subnet.aws_id();
-    Err(invalid(format!("subnet {id} of spec.network.subnets is not in {vpc}; {cure}")))
+    Err(invalid(format!(
+        "subnet {id} of spec.network.subnets is not in {vpc}; {cure}"
+    )))
 }
