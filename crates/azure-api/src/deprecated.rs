@@ -15,12 +15,14 @@ pub(crate) fn answer(mut hooks: Hooks) -> Hooks {
             let path = format!("infrastructure-cluster-x-k8s-io-v1beta1-azuremanaged{kind}{form}");
             hooks = hooks
                 .mutate(format!("/mutate-{path}"), |_, _| Verdict::default())
-                .validate(format!("/validate-{path}"), |request| match request.operation {
-                    Operation::Create => Verdict::refuse(
-                        "kind",
-                        format!("the AzureManaged kinds are not supported; {DEPRECATED_CURE}"),
-                    ),
-                    _ => Verdict::default(),
+                .validate(format!("/validate-{path}"), |request| {
+                    match request.operation {
+                        Operation::Create => Verdict::refuse(
+                            "kind",
+                            format!("the AzureManaged kinds are not supported; {DEPRECATED_CURE}"),
+                        ),
+                        _ => Verdict::default(),
+                    }
                 });
         }
     }

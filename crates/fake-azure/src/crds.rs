@@ -24,7 +24,11 @@ const KINDS: [(&str, &str, &[&str]); 9] = [
         "VirtualNetwork",
         &["v1api20201101", "v1api20240301"],
     ),
-    ("network", "VirtualNetworksSubnet", &["v1api20201101", "v1api20240301"]),
+    (
+        "network",
+        "VirtualNetworksSubnet",
+        &["v1api20201101", "v1api20240301"],
+    ),
     ("network", "NatGateway", &["v1api20220701", "v1api20240301"]),
     ("network", "BastionHost", &["v1api20220701"]),
     ("network", "PrivateEndpoint", &["v1api20220701"]),

@@ -240,7 +240,8 @@ impl Operator {
             (Ok(()), Some(status)) => self.export(object, id, status).await?,
         };
         let is_final = refusal.as_ref().is_none_or(|it| it.severity == "Error");
-        self.report(object, status, refusal.map(Unready::from)).await?;
+        self.report(object, status, refusal.map(Unready::from))
+            .await?;
         if is_final {
             self.settled.lock().insert(uid.into(), premise);
         }

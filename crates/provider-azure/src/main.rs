@@ -29,10 +29,7 @@ fn main() -> std::process::ExitCode {
             capstan_azure_api::hooks_with(options::admission_gates(config))
         })
         .controllers(|config| options::check(config).map(|()| controllers(config)))
-        .unsupported_kinds(
-            options::UNSUPPORTED,
-            capstan_azure_api::DEPRECATED_CURE,
-        )
+        .unsupported_kinds(options::UNSUPPORTED, capstan_azure_api::DEPRECATED_CURE)
         .subcommand(
             "migrate-aso-crds",
             "Clears the way for the CRDs of a newer Azure Service Operator.",

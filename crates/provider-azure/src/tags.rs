@@ -180,7 +180,12 @@ mod tests {
 
     #[test]
     fn an_update_spares_others_tags_and_those_of_ownership() {
-        let actual = tags(&[("Old", "1"), ("team", "a"), ("policy", "x"), (MARK, "a/b/c")]);
+        let actual = tags(&[
+            ("Old", "1"),
+            ("team", "a"),
+            ("policy", "x"),
+            (MARK, "a/b/c"),
+        ]);
         let applied = tags(&[("old", "1"), ("TEAM", "a"), (MARK, "a/b/c")]);
         let wanted = tags(&[("TEAM", "a"), ("new", "2"), (LONG_NAME, "z")]);
         let update = Update::new(&actual, &applied, &wanted);

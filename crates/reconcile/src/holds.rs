@@ -267,7 +267,9 @@ fn is_stale(
 ) -> bool {
     let (declaration, source) = (&controller.declaration, &shared.sources[controller.source]);
     let own = declaration.finalizer.unwrap_or_default();
-    let is_signature = declaration.need(kind).is_some_and(|it| it.signature.is_some())
+    let is_signature = declaration
+        .need(kind)
+        .is_some_and(|it| it.signature.is_some())
         && finalizer.split_once('/').is_some_and(|(of, _)| of == own);
     if !is_signature || identity.is_moving() {
         return false;

@@ -27,7 +27,11 @@ pub(super) fn cluster(_: &Request, object: &mut Value) {
     }
     if let Some(bastion) = spec.pointer_mut(BASTION) {
         set_default(bastion, "name", format!("{name}-azure-bastion"));
-        set_default(bastion, "publicIP.name", format!("{name}-azure-bastion-pip"));
+        set_default(
+            bastion,
+            "publicIP.name",
+            format!("{name}-azure-bastion-pip"),
+        );
     }
     add_subnets(spec, &name, has_control_plane);
     common(spec, has_control_plane);
@@ -184,7 +188,10 @@ fn name_api_server_lb(lb: &mut Value, cluster: &str) {
     let sort = if is_internal { "internal" } else { "public" };
     set_default(lb, "name", format!("{cluster}-{sort}-lb"));
     let name = text(lb, "/name");
-    let (frontend, address) = (format!("{name}-frontEnd"), format!("pip-{cluster}-apiserver"));
+    let (frontend, address) = (
+        format!("{name}-frontEnd"),
+        format!("pip-{cluster}-apiserver"),
+    );
     let frontend = match is_internal {
         true => json!({"name": frontend, "privateIP": DEFAULT_INTERNAL_ADDRESS}),
         false => json!({"name": frontend, "publicIP": {"name": address}}),
@@ -195,7 +202,11 @@ fn name_api_server_lb(lb: &mut Value, cluster: &str) {
 
 /// The front ends follow from their number, whatever was written.
 fn name_outbound_lb(lb: &mut Value, pool: &str, address: &str) {
-    set_default(lb, "backendPool.name", format!("{pool}-outboundBackendPool"));
+    set_default(
+        lb,
+        "backendPool.name",
+        format!("{pool}-outboundBackendPool"),
+    );
     let (name, count) = (text(lb, "/name"), lb["frontendIPsCount"].as_i64());
     let count = count.unwrap_or(1);
     let frontends = (1..=count.min(MOST_OUTBOUND_ADDRESSES.into())).map(|index| {

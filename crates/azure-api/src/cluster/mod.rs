@@ -149,7 +149,10 @@ impl AzureClusterSpec {
 
 fn with_columns(definition: Definition) -> Definition {
     let columns = vec![
-        Column::new("Cluster", r".metadata.labels.cluster\.x-k8s\.io/cluster-name"),
+        Column::new(
+            "Cluster",
+            r".metadata.labels.cluster\.x-k8s\.io/cluster-name",
+        ),
         Column::new("Ready", ".status.conditions[?(@.type=='Ready')].status"),
         Column::new("Reason", ".status.conditions[?(@.type=='Ready')].reason"),
         Column::new("Message", ".status.conditions[?(@.type=='Ready')].message").wide(1),
@@ -169,9 +172,15 @@ fn without_names(definition: Definition) -> Definition {
         securityGroup.id securityGroup.name";
     let absent = [
         ("", "resourceGroup controlPlaneEnabled controlPlaneEndpoint"),
-        ("bastionSpec.azureBastion.", "name publicIP sku enableTunneling"),
+        (
+            "bastionSpec.azureBastion.",
+            "name publicIP sku enableTunneling",
+        ),
         ("bastionSpec.azureBastion.subnet.", SUBNET),
-        ("networkSpec.", "privateDNSZone vnet.id vnet.name vnet.resourceGroup"),
+        (
+            "networkSpec.",
+            "privateDNSZone vnet.id vnet.name vnet.resourceGroup",
+        ),
         ("networkSpec.subnets[].", SUBNET),
         ("networkSpec.apiServerLB.", BALANCER),
         ("networkSpec.nodeOutboundLB.", BALANCER),

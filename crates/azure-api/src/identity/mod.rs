@@ -129,7 +129,10 @@ fn check(identity: &AzureClusterIdentity) -> Verdict {
         if !spec.user_assigned_identity_credentials_path.is_empty() {
             refuse("userAssignedIdentityCredentialsPath", only);
         }
-        if !spec.user_assigned_identity_credentials_cloud_type.is_empty() {
+        if !spec
+            .user_assigned_identity_credentials_cloud_type
+            .is_empty()
+        {
             refuse("userAssignedIdentityCredentialsCloudType", only);
         }
     }

@@ -51,7 +51,10 @@ fn defaulted(gates: Gates, spec: Value) -> Value {
 #[test]
 fn the_least_cluster_gets_upstreams_names() {
     let spec = &defaulted(Gates::default(), json!({}))["spec"];
-    assert_eq!((&spec["resourceGroup"], &spec["azureEnvironment"]), (&json!("web"), &json!("AzurePublicCloud")));
+    assert_eq!(
+        (&spec["resourceGroup"], &spec["azureEnvironment"]),
+        (&json!("web"), &json!("AzurePublicCloud"))
+    );
     let wanted = json!({
         "vnet": {"name": "web-vnet", "resourceGroup": "web", "cidrBlocks": ["10.0.0.0/8"]},
         "subnets": [
@@ -90,24 +93,55 @@ fn each_shape_of_network_gets_its_defaults() {
     for (spec, pointer, wanted) in [
         (&two, "/subnets/1/name", json!("web-node-subnet-2")),
         (&two, "/subnets/1/cidrBlocks/0", json!("10.2.0.0/16")),
-        (&two, "/subnets/1/natGateway/ip/name", json!("pip-web-node-natgw-2")),
+        (
+            &two,
+            "/subnets/1/natGateway/ip/name",
+            json!("pip-web-node-natgw-2"),
+        ),
         (&two, "/subnets/2/natGateway", Value::Null),
-        (&two, "/apiServerLB/frontendIPs/1/name", json!("web-public-lb-frontEnd-internal-ip")),
+        (
+            &two,
+            "/apiServerLB/frontendIPs/1/name",
+            json!("web-public-lb-frontEnd-internal-ip"),
+        ),
         (&one, "/subnets/0/natGateway/name", json!("web-natgw")),
         (&one, "/subnets/1", Value::Null),
         (&dual, "/subnets/0/natGateway", Value::Null),
-        (&dual, "/nodeOutboundLB/backendPool/name", json!("web-outboundBackendPool")),
-        (&dual, "/nodeOutboundLB/frontendIPs/0/publicIP/name", json!("pip-web-node-outbound")),
-        (&private, "/apiServerLB/frontendIPs", json!([{"name": "web-internal-lb-frontEnd", "privateIP": "10.0.0.100"}])),
-        (&private, "/controlPlaneOutboundLB/frontendIPs/1/name", json!("web-outbound-lb-frontEnd-2")),
+        (
+            &dual,
+            "/nodeOutboundLB/backendPool/name",
+            json!("web-outboundBackendPool"),
+        ),
+        (
+            &dual,
+            "/nodeOutboundLB/frontendIPs/0/publicIP/name",
+            json!("pip-web-node-outbound"),
+        ),
+        (
+            &private,
+            "/apiServerLB/frontendIPs",
+            json!([{"name": "web-internal-lb-frontEnd", "privateIP": "10.0.0.100"}]),
+        ),
+        (
+            &private,
+            "/controlPlaneOutboundLB/frontendIPs/1/name",
+            json!("web-outbound-lb-frontEnd-2"),
+        ),
     ] {
         let object = defaulted(gates, network(spec.clone()));
         let found = object["spec"]["networkSpec"].pointer(pointer);
-        assert_eq!(found.unwrap_or(&Value::Null), &wanted, "{pointer} of {spec}");
+        assert_eq!(
+            found.unwrap_or(&Value::Null),
+            &wanted,
+            "{pointer} of {spec}"
+        );
     }
     let hosted = defaulted(gates, json!({"controlPlaneEnabled": false}));
     let hosted = &hosted["spec"]["networkSpec"];
-    assert_eq!((&hosted["apiServerLB"], &hosted["subnets"][0]["role"]), (&Value::Null, &json!("node")));
+    assert_eq!(
+        (&hosted["apiServerLB"], &hosted["subnets"][0]["role"]),
+        (&Value::Null, &json!("node"))
+    );
 }
 
 #[test]
@@ -118,53 +152,133 @@ fn each_fault_names_its_field() {
     for (spec, field) in [
         (json!({"identityRef": null}), "spec.identityRef"),
         (json!({"identityRef": {"uid": "1"}}), "identityRef.uid"),
-        (json!({"azureEnvironment": "AzureGermanCloud"}), "azureEnvironment"),
+        (
+            json!({"azureEnvironment": "AzureGermanCloud"}),
+            "azureEnvironment",
+        ),
         (json!({"location": "../x"}), "location"),
         (json!({"resourceGroup": "a/b"}), "vnet.resourceGroup"),
-        (json!({"extendedLocation": {"name": "la", "type": "EdgeZone"}}), "extendedLocation"),
-        (json!({"bastionSpec": {"azureBastion": {"enableTunneling": true}}}), "azureBastion.sku"),
+        (
+            json!({"extendedLocation": {"name": "la", "type": "EdgeZone"}}),
+            "extendedLocation",
+        ),
+        (
+            json!({"bastionSpec": {"azureBastion": {"enableTunneling": true}}}),
+            "azureBastion.sku",
+        ),
         (subnet(json!({"name": "a b"})), "subnets[0].name"),
-        (subnet(json!({"cidrBlocks": ["192.168.0.0/24"]})), "subnets[0].cidrBlocks"),
-        (subnet(json!({"routeTable": {"id": "/x/other"}})), "routeTable.id"),
-        (subnet(json!({"serviceEndpoints": [{"service": "Microsoft.Sql", "locations": ["West Europe"]}]})), "locations"),
-        (subnet(json!({"privateEndpoints": [{"name": "e"}]})), "privateLinkServiceConnections"),
+        (
+            subnet(json!({"cidrBlocks": ["192.168.0.0/24"]})),
+            "subnets[0].cidrBlocks",
+        ),
+        (
+            subnet(json!({"routeTable": {"id": "/x/other"}})),
+            "routeTable.id",
+        ),
+        (
+            subnet(
+                json!({"serviceEndpoints": [{"service": "Microsoft.Sql", "locations": ["West Europe"]}]}),
+            ),
+            "locations",
+        ),
+        (
+            subnet(json!({"privateEndpoints": [{"name": "e"}]})),
+            "privateLinkServiceConnections",
+        ),
         (rule(json!({"priority": 99})), "priority"),
-        (rule(json!({"priority": 100, "source": "*", "sources": ["a"]})), "sources"),
+        (
+            rule(json!({"priority": 100, "source": "*", "sources": ["a"]})),
+            "sources",
+        ),
         (api(json!({"sku": "Basic"})), "apiServerLB.sku"),
-        (api(json!({"idleTimeoutInMinutes": 31})), "idleTimeoutInMinutes"),
-        (api(json!({"type": "Internal", "frontendIPs": [{"name": "f", "privateIP": "10.9.0.1"}]})), "privateIP"),
-        (network(json!({"nodeOutboundLB": {"frontendIPsCount": i32::MAX}})), "frontendIPsCount"),
-        (network(json!({"controlPlaneOutboundLB": {}})), "controlPlaneOutboundLB"),
-        (network(json!({"privateDNSZoneName": "a.example"})), "privateDNSZoneName"),
-        (network(json!({"privateDNSZoneResourceGroup": "dns"})), "privateDNSZoneResourceGroup"),
-        (network(json!({"vnet": {"peerings": [{"remoteVnetName": "a"}, {"remoteVnetName": "A"}]}})), "peerings"),
+        (
+            api(json!({"idleTimeoutInMinutes": 31})),
+            "idleTimeoutInMinutes",
+        ),
+        (
+            api(
+                json!({"type": "Internal", "frontendIPs": [{"name": "f", "privateIP": "10.9.0.1"}]}),
+            ),
+            "privateIP",
+        ),
+        (
+            network(json!({"nodeOutboundLB": {"frontendIPsCount": i32::MAX}})),
+            "frontendIPsCount",
+        ),
+        (
+            network(json!({"controlPlaneOutboundLB": {}})),
+            "controlPlaneOutboundLB",
+        ),
+        (
+            network(json!({"privateDNSZoneName": "a.example"})),
+            "privateDNSZoneName",
+        ),
+        (
+            network(json!({"privateDNSZoneResourceGroup": "dns"})),
+            "privateDNSZoneResourceGroup",
+        ),
+        (
+            network(
+                json!({"vnet": {"peerings": [{"remoteVnetName": "a"}, {"remoteVnetName": "A"}]}}),
+            ),
+            "peerings",
+        ),
     ] {
         let (_, refused) = admit(Gates::default(), CLUSTER, None, cluster(spec.clone()));
-        assert!(matches!(&refused[..], [only] if only.ends_with(field)), "{spec}: {refused:?}");
+        assert!(
+            matches!(&refused[..], [only] if only.ends_with(field)),
+            "{spec}: {refused:?}"
+        );
     }
 }
 
 #[test]
 fn what_azure_cannot_change_is_immutable() {
-    let vnet = json!({"id": "x", "tags": {"sigs.k8s.io_cluster-api-provider-azure_cluster_web": "owned"}});
-    let spec = json!({"controlPlaneEndpoint": {"host": "a", "port": 1}, "networkSpec": {"vnet": vnet}});
+    let vnet =
+        json!({"id": "x", "tags": {"sigs.k8s.io_cluster-api-provider-azure_cluster_web": "owned"}});
+    let spec =
+        json!({"controlPlaneEndpoint": {"host": "a", "port": 1}, "networkSpec": {"vnet": vnet}});
     let old = defaulted(Gates::default(), spec);
     for (pointer, value, is_fixed) in [
         ("/location", json!("eastus"), true),
         ("/resourceGroup", json!("other"), true),
         ("/controlPlaneEndpoint/host", json!("b"), true),
         ("/networkSpec/vnet/name", json!("other"), true),
-        ("/networkSpec/apiServerLB/idleTimeoutInMinutes", json!(5), true),
-        ("/networkSpec/subnets/1/cidrBlocks", json!(["10.7.0.0/16"]), true),
-        ("/networkSpec/subnets/1/natGateway/name", json!("other"), true),
-        ("/networkSpec/subnets/1/securityGroup/name", json!("other"), true),
-        ("/networkSpec/vnet/cidrBlocks", json!(["10.0.0.0/8", "172.16.0.0/12"]), false),
+        (
+            "/networkSpec/apiServerLB/idleTimeoutInMinutes",
+            json!(5),
+            true,
+        ),
+        (
+            "/networkSpec/subnets/1/cidrBlocks",
+            json!(["10.7.0.0/16"]),
+            true,
+        ),
+        (
+            "/networkSpec/subnets/1/natGateway/name",
+            json!("other"),
+            true,
+        ),
+        (
+            "/networkSpec/subnets/1/securityGroup/name",
+            json!("other"),
+            true,
+        ),
+        (
+            "/networkSpec/vnet/cidrBlocks",
+            json!(["10.0.0.0/8", "172.16.0.0/12"]),
+            false,
+        ),
         ("/identityRef/name", json!("other"), false),
     ] {
         let mut new = old.clone();
         *new["spec"].pointer_mut(pointer).unwrap() = value;
         let (_, refused) = admit(Gates::default(), CLUSTER, Some(&old), new);
-        assert_eq!(refused.len(), usize::from(is_fixed), "{pointer}: {refused:?}");
+        assert_eq!(
+            refused.len(),
+            usize::from(is_fixed),
+            "{pointer}: {refused:?}"
+        );
     }
 }
 
@@ -176,7 +290,12 @@ fn a_spec_of_the_wrong_shape_is_refused_rather_than_a_crash() {
         network(json!({"apiServerLB": "x", "nodeOutboundLB": [1], "vnet": {"peerings": [1]}})),
         json!({"bastionSpec": {"azureBastion": 1}}),
     ] {
-        assert_eq!(admit(Gates::default(), CLUSTER, None, cluster(spec)).1.len(), 1);
+        assert_eq!(
+            admit(Gates::default(), CLUSTER, None, cluster(spec))
+                .1
+                .len(),
+            1
+        );
     }
 }
 

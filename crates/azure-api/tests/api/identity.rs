@@ -16,22 +16,40 @@ fn identity(spec: Value) -> Value {
 #[test]
 fn each_fault_names_its_field() {
     let refused = |old: Option<&Value>, spec| {
-        admit(Gates::default(), "azureclusteridentity", old, identity(spec)).1
+        admit(
+            Gates::default(),
+            "azureclusteridentity",
+            old,
+            identity(spec),
+        )
+        .1
     };
     let malformed = json!({"matchExpressions": [{"key": "a", "operator": "In"}]});
     for (spec, field) in [
         (json!({"resourceID": "/x"}), "resourceID"),
         (json!({"certPath": "/x"}), "certPath"),
         (json!({"type": "ServicePrincipal"}), "clientSecret.name"),
-        (json!({"type": "UserAssignedIdentityCredential"}), "userAssignedIdentityCredentialsPath"),
-        (json!({"userAssignedIdentityCredentialsCloudType": "china"}), "userAssignedIdentityCredentialsCloudType"),
-        (json!({"allowedNamespaces": {"selector": malformed}}), "allowedNamespaces.selector"),
+        (
+            json!({"type": "UserAssignedIdentityCredential"}),
+            "userAssignedIdentityCredentialsPath",
+        ),
+        (
+            json!({"userAssignedIdentityCredentialsCloudType": "china"}),
+            "userAssignedIdentityCredentialsCloudType",
+        ),
+        (
+            json!({"allowedNamespaces": {"selector": malformed}}),
+            "allowedNamespaces.selector",
+        ),
     ] {
         assert_eq!(refused(None, spec.clone()), [format!("spec.{field}")]);
         assert_eq!(refused(Some(&identity(spec.clone())), spec), [""; 0]);
     }
     let old = identity(json!({}));
-    assert_eq!(refused(Some(&old), json!({"type": "UserAssignedMSI"})), ["spec.type"]);
+    assert_eq!(
+        refused(Some(&old), json!({"type": "UserAssignedMSI"})),
+        ["spec.type"]
+    );
 }
 
 #[test]
@@ -43,8 +61,14 @@ fn only_an_empty_object_allows_every_namespace() {
         (json!({"list": []}), false),
         (json!({"selector": {}}), false),
         (json!({"list": ["other"], "selector": {}}), false),
-        (json!({"list": ["own"], "selector": {"matchLabels": {"team": "b"}}}), true),
-        (json!({"list": ["other"], "selector": {"matchLabels": {"team": "a"}}}), true),
+        (
+            json!({"list": ["own"], "selector": {"matchLabels": {"team": "b"}}}),
+            true,
+        ),
+        (
+            json!({"list": ["other"], "selector": {"matchLabels": {"team": "a"}}}),
+            true,
+        ),
         (json!({"selector": {"matchLabels": {"team": "b"}}}), false),
     ] {
         let parsed: AllowedNamespaces = serde_json::from_value(allowed.clone()).unwrap();

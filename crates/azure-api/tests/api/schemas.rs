@@ -12,7 +12,9 @@ const DEPRECATED: &str = "azuremanaged";
 fn assert_same(ours: &[String], theirs: &[String]) {
     let only = |sign, of: &[String], other: &[String]| {
         let lines = of.iter().filter(|line| !other.contains(line));
-        lines.map(|line| format!("{sign} {line}\n")).collect::<String>()
+        lines
+            .map(|line| format!("{sign} {line}\n"))
+            .collect::<String>()
     };
     let differences = only("found", ours, theirs) + &only("expected", theirs, ours);
     assert!(differences.is_empty(), "\n{differences}");
@@ -28,7 +30,10 @@ fn crds_only_add_conditions_and_columns_to_upstreams() -> Result<()> {
     theirs.retain(|crd| !crd["metadata"]["name"].to_string().contains(DEPRECATED));
     // With one version there is nothing to convert.
     for crd in &mut theirs {
-        if crd["spec"]["versions"].as_array().is_some_and(|it| it.len() == 1) {
+        if crd["spec"]["versions"]
+            .as_array()
+            .is_some_and(|it| it.len() == 1)
+        {
             crd["spec"]["conversion"] = Value::Null;
         }
     }
@@ -50,9 +55,16 @@ fn our_hooks_are_registered_as_upstreams_are() -> Result<()> {
     let mut ours = Vec::new();
     for it in registrations() {
         assert!(hooks.paths().any(|path| path == it.path), "{}", it.path);
-        let sort = if it.mutating { "mutating" } else { "validating" };
+        let sort = if it.mutating {
+            "mutating"
+        } else {
+            "validating"
+        };
         let resource = format!("{}/{}", it.kind.api_version(it.version), it.kind.plural());
-        ours.push(format!("{sort} {} {} {resource} CREATE,UPDATE", it.name, it.path));
+        ours.push(format!(
+            "{sort} {} {} {resource} CREATE,UPDATE",
+            it.name, it.path
+        ));
     }
     ours.retain(|line| !line.contains("azureasomanagedmachinepooltemplate"));
     if let Some(upstream) = Upstream::find("azure") {
@@ -79,16 +91,24 @@ fn upstreams_hooks_for_the_deprecated_kinds_refuse_only_creation() -> Result<()>
     let hooks = hooks(true);
     for path in paths {
         for operation in [Operation::Create, Operation::Update, Operation::Delete] {
-            let is_refused = matches!(operation, Operation::Create) && path.starts_with("/validate");
+            let is_refused =
+                matches!(operation, Operation::Create) && path.starts_with("/validate");
             let request = Request {
                 operation,
                 object: json!({"spec": {}}),
                 ..Request::default()
             };
             let (verdict, object) = hooks.admit(&path, &request).expect(&path);
-            let points_on = verdict.refusals.iter().map(|it| it.message.contains("AzureASOManaged"));
+            let points_on = verdict
+                .refusals
+                .iter()
+                .map(|it| it.message.contains("AzureASOManaged"));
             let wanted = Vec::from_iter(is_refused.then_some(true));
-            assert_eq!((points_on.collect::<Vec<_>>(), object), (wanted, request.object), "{path}");
+            assert_eq!(
+                (points_on.collect::<Vec<_>>(), object),
+                (wanted, request.object),
+                "{path}"
+            );
         }
     }
     Ok(())

@@ -79,12 +79,20 @@ impl Operator {
         Ok(refusal.map(Unready::from))
     }
 
-    pub(super) async fn converge_in(&self, subscription: &Subscription, object: &Value) -> Result<()> {
+    pub(super) async fn converge_in(
+        &self,
+        subscription: &Subscription,
+        object: &Value,
+    ) -> Result<()> {
         let id = annotation(object, RESOURCE_ID).unwrap_or_default();
         let (uid, policy) = (text(object, "/metadata/uid"), annotation(object, POLICY));
         let is_skipped = policy == Some("skip");
         let existing = subscription.get(id);
-        let premise = json!([object["metadata"]["generation"], policy, is_skipped && existing.is_some()]);
+        let premise = json!([
+            object["metadata"]["generation"],
+            policy,
+            is_skipped && existing.is_some()
+        ]);
         if self.settled.lock().get(uid) == Some(&premise) {
             return Ok(());
         }
@@ -108,7 +116,8 @@ impl Operator {
                 message: "it does not exist".into(),
             });
         }
-        self.report(object, found.as_ref().map(translate::status), unready).await?;
+        self.report(object, found.as_ref().map(translate::status), unready)
+            .await?;
         match is_final {
             true => drop(self.settled.lock().insert(uid.into(), premise)),
             false => tokio::time::sleep(RETRY).await,

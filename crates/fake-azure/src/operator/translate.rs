@@ -16,7 +16,14 @@ const OPERATORS_OWN: [&str; 5] = [
     "owner",
 ];
 /// Fields that lie beside `properties`. ASO flattens the rest.
-const OUTER: [&str; 6] = ["extendedLocation", "location", "name", "sku", "tags", "zones"];
+const OUTER: [&str; 6] = [
+    "extendedLocation",
+    "location",
+    "name",
+    "sku",
+    "tags",
+    "zones",
+];
 /// The lists whose entries have `properties` of their own.
 const NESTED: [&str; 3] = [
     "ipConfigurations",
@@ -70,7 +77,10 @@ pub fn status(resource: &Value) -> Value {
     let outer = ["id", "location", "tags"].map(|name| (name, &resource[name]));
     let inner = ["addressPrefix", "addressPrefixes", "addressSpace"];
     let inner = inner.map(|name| (name, &resource["properties"][name]));
-    let fields = outer.into_iter().chain(inner).filter(|(_, it)| !it.is_null());
+    let fields = outer
+        .into_iter()
+        .chain(inner)
+        .filter(|(_, it)| !it.is_null());
     let fields: Map<_, _> = fields.map(|(name, it)| (name.into(), it.clone())).collect();
     fields.into()
 }

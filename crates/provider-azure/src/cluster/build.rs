@@ -93,7 +93,11 @@ impl Build<'_> {
     /// Something that takes no tags is made only once the record says that it was not there. Gives
     /// the wait for that.
     pub(super) fn record_first(&self, part: &Part) -> Option<Progress> {
-        let vnet = self.settled.lock().get(&self.layout.vnet).map(|it| it.0.clone());
+        let vnet = self
+            .settled
+            .lock()
+            .get(&self.layout.vnet)
+            .map(|it| it.0.clone());
         if part.stage.has_tags()
             || self.saved.record.made.contains(&part.id)
             || (part.stage == Stage::Subnet && vnet == Some(Title::Ours))

@@ -55,7 +55,8 @@ impl Build<'_> {
     fn dropped_entries(&self, part: &Part) -> Vec<Id> {
         let wanted: Vec<_> = part.entries().collect();
         let known = self.saved.record.parts.iter().chain(&self.applied_rules);
-        let within = known.filter(|it| Stage::of(it).is_none() && it.parent().as_ref() == Some(&part.id));
+        let within =
+            known.filter(|it| Stage::of(it).is_none() && it.parent().as_ref() == Some(&part.id));
         within.filter(|it| !wanted.contains(it)).cloned().collect()
     }
 }
@@ -104,10 +105,16 @@ fn kept_up(part: &Part) -> Value {
 /// The body that brings a resource of ours to the spec, if it needs one. Others' entries stay.
 fn update(part: &Part, found: &Resource, dropped: &[Id]) -> Option<Value> {
     let mut kept = found.clone();
-    let lists = kept.json.get_mut("properties").and_then(Value::as_object_mut);
+    let lists = kept
+        .json
+        .get_mut("properties")
+        .and_then(Value::as_object_mut);
     for (list, entries) in lists.into_iter().flatten() {
         if let Value::Array(entries) = entries {
-            let id = |entry: &Value| part.id.child(list, entry["name"].as_str().unwrap_or_default());
+            let id = |entry: &Value| {
+                part.id
+                    .child(list, entry["name"].as_str().unwrap_or_default())
+            };
             entries.retain(|entry| !dropped.contains(&id(entry)));
         }
     }
@@ -116,10 +123,14 @@ fn update(part: &Part, found: &Resource, dropped: &[Id]) -> Option<Value> {
         return None;
     }
     // Our outbound rule stays as it is, with its port allocation, but for the front ends that go.
-    let rules = kept.json.pointer_mut(&format!("/properties/{OUTBOUND_RULES}"));
+    let rules = kept
+        .json
+        .pointer_mut(&format!("/properties/{OUTBOUND_RULES}"));
     for rule in rules.and_then(Value::as_array_mut).into_iter().flatten() {
         if let Some(Value::Array(used)) = rule.pointer_mut("/properties/frontendIPConfigurations") {
-            used.retain(|it| !(dropped.iter()).any(|id| id.is(it["id"].as_str().unwrap_or_default())));
+            used.retain(|it| {
+                !(dropped.iter()).any(|id| id.is(it["id"].as_str().unwrap_or_default()))
+            });
         }
     }
     Some(merged(&kept, &compact(wanted)))
@@ -132,7 +143,9 @@ mod tests {
 
     #[test]
     fn an_update_changes_and_drops_only_our_own_rules() {
-        let id = Id::subscription("s").group("g").resource(SECURITY_GROUPS, "n");
+        let id = Id::subscription("s")
+            .group("g")
+            .resource(SECURITY_GROUPS, "n");
         let rule = |name, priority| json!({"name": name, "properties": {"priority": priority}});
         let with = |rules: &[Value]| json!({"properties": {"securityRules": rules}});
         let found = Resource {

@@ -23,8 +23,8 @@ use capstan_contract::names::CLUSTER_NAME_LABEL;
 use capstan_contract::{Cluster, owner_name};
 use capstan_manager::Config;
 use capstan_reconcile::{
-    Access, Contract, Controllers, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader,
-    Role, Saved, Unsupported, Writer,
+    Access, Contract, Controllers, Declaration, Fault, Held, Infrastructure, Pass, Progress,
+    Reader, Role, Saved, Unsupported, Writer,
 };
 use k8s_openapi::api::core::v1::Secret;
 use serde::Serialize;
@@ -97,7 +97,11 @@ impl Infrastructure for Clusters {
 
     fn unsupported(&self, object: &AzureCluster) -> Vec<Unsupported> {
         let fields = ineffective("spec", &object.spec).into_iter();
-        fields.map(|it| Unsupported::new(it.field, it.message)).collect()
+        // A bastion is immutable, so nobody could correct it.
+        let fields = fields.filter(|it| !it.field.starts_with("spec.bastionSpec"));
+        fields
+            .map(|it| Unsupported::new(it.field, it.message))
+            .collect()
     }
 
     async fn inputs(&self, reader: &Reader, object: &AzureCluster) -> Result<Inputs, Fault> {
@@ -150,9 +154,19 @@ impl Infrastructure for Clusters {
         record.binding = inputs.binding.clone();
         record.cluster.clone_from(&inputs.setting.cluster);
         record.learn(&inputs.news);
-        let (layout, objects) = (Layout::new(&object.spec, &inputs.setting, &[]), &inputs.objects);
+        let (layout, objects) = (
+            Layout::new(&object.spec, &inputs.setting, &[]),
+            &inputs.objects,
+        );
         record.follow(&layout, |id| objects.manage(id));
-        if previous.is_none() && object.metadata.finalizers.iter().flatten().any(|it| it == FINALIZER) {
+        if previous.is_none()
+            && object
+                .metadata
+                .finalizers
+                .iter()
+                .flatten()
+                .any(|it| it == FINALIZER)
+        {
             record.inherit(|id| objects.manage(id));
         }
         Ok(record)

@@ -43,7 +43,7 @@ impl Object {
         (writer.patch_untyped(&self.kind()?, &self.live.metadata, patch)).await
     }
 
-    /// Has ASO leave the resource alone, also when the object is deleted. 
+    /// Has ASO leave the resource alone, also when the object is deleted.
     pub async fn stop(&self, writer: &Writer) -> Result<(), Fault> {
         let is_moving = self.live.annotation(DELETE_FOR_MOVE_ANNOTATION).is_some();
         match policy::paused(&self.live).filter(|_| !is_moving) {
@@ -57,7 +57,10 @@ impl Object {
     }
 
     pub fn ready_condition(&self) -> &Value {
-        let mut all = self.live.json["status"]["conditions"].as_array().into_iter().flatten();
+        let mut all = self.live.json["status"]["conditions"]
+            .as_array()
+            .into_iter()
+            .flatten();
         all.find(|it| it["type"] == "Ready").unwrap_or(&Value::Null)
     }
 }

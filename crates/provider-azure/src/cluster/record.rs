@@ -105,7 +105,8 @@ mod tests {
     use super::*;
     use crate::cluster::layout::Setting;
 
-    const NET: &str = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks";
+    const NET: &str =
+        "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks";
 
     #[test]
     fn a_stored_record_opens() {
@@ -139,15 +140,25 @@ mod tests {
             port: 1,
             has_ilb: false,
         };
-        let ids = ["n/subnets/listed", "n/subnets/dropped", "n/subnets/theirs", "m/subnets/dropped"]
-            .map(|it| Id::parse(&format!("{NET}/{it}")).unwrap());
+        let ids = [
+            "n/subnets/listed",
+            "n/subnets/dropped",
+            "n/subnets/theirs",
+            "m/subnets/dropped",
+        ]
+        .map(|it| Id::parse(&format!("{NET}/{it}")).unwrap());
         let mut record = Record {
             parts: ids.clone().into(),
             made: ids.clone().into(),
             ..Record::default()
         };
-        record.follow(&Layout::new(&spec, &setting, &[]), |id| id.name() == "dropped");
-        assert_eq!(record.made, BTreeSet::from([ids[0].clone(), ids[1].clone()]));
+        record.follow(&Layout::new(&spec, &setting, &[]), |id| {
+            id.name() == "dropped"
+        });
+        assert_eq!(
+            record.made,
+            BTreeSet::from([ids[0].clone(), ids[1].clone()])
+        );
         assert_eq!(record.parts.len(), 4);
     }
 }

@@ -18,7 +18,11 @@ use crate::tags;
 pub async fn everything(arm: &Arm, saved: &Saved<Record>) -> Result<(Progress, Vec<Why>), Fault> {
     let record = &saved.record;
     let (mut doomed, mut spared) = (Vec::new(), Vec::new());
-    for group in record.parts.iter().filter(|it| Stage::of(it) == Some(Stage::Group)) {
+    for group in record
+        .parts
+        .iter()
+        .filter(|it| Stage::of(it) == Some(Stage::Group))
+    {
         match arm.observe(group).await? {
             Seen::Busy(poll) => return Ok((working(Stage::Group, group, poll), Vec::new())),
             Seen::Present(found) if by_tags(saved, Stage::Group, &found)? == Title::Ours => {
@@ -35,11 +39,16 @@ pub async fn everything(arm: &Arm, saved: &Saved<Record>) -> Result<(Progress, V
         doomed.contains(group) && record.vnet.as_ref().is_some_and(|it| lies_in(it, group))
     });
     let singly = record.parts.iter();
-    let singly: Vec<_> = singly.filter(|id| !whole.is_some_and(|it| lies_in(id, it))).collect();
+    let singly: Vec<_> = singly
+        .filter(|id| !whole.is_some_and(|it| lies_in(id, it)))
+        .collect();
     let mut progress = in_waves(arm, saved, REMOVING, &singly, |_| false, |_| {}).await?;
     if progress == Progress::Done {
         for group in doomed {
-            progress = both(progress, begun(Stage::Group, group, arm.delete(group).await?));
+            progress = both(
+                progress,
+                begun(Stage::Group, group, arm.delete(group).await?),
+            );
         }
     }
     Ok((progress, spared))
@@ -48,7 +57,8 @@ pub async fn everything(arm: &Arm, saved: &Saved<Record>) -> Result<(Progress, V
 /// Why a group of ours must not be deleted, if something in it is to outlive the cluster.
 async fn lodger(arm: &Arm, saved: &Saved<Record>, group: &Id) -> Result<Option<Why>, Fault> {
     let (record, own) = (&saved.record, saved.proof.mark());
-    let is_named = |id: &Id| (record.parts.iter()).any(|it| it == id || it.parent().as_ref() == Some(id));
+    let is_named =
+        |id: &Id| (record.parts.iter()).any(|it| it == id || it.parent().as_ref() == Some(id));
     for found in arm.list(group, "resources", &[]).await? {
         let tags = found.tags();
         let is_machine = ["virtualMachines", "virtualMachineScaleSets"]
@@ -92,7 +102,9 @@ async fn in_waves(
             for id in ids.iter().filter(|id| Stage::of(id) == Some(stage)) {
                 let step = match arm.observe(id).await? {
                     Seen::Busy(poll) => working(stage, id, poll),
-                    Seen::Present(found) if title(arm, saved, stage, &found).await? == Title::Ours => {
+                    Seen::Present(found)
+                        if title(arm, saved, stage, &found).await? == Title::Ours =>
+                    {
                         if stays(&found) {
                             continue;
                         }

@@ -24,7 +24,9 @@ pub fn failure_domains(object: &mut AzureCluster, zones: &[String]) {
     for zone in zones {
         let listed = object.spec.failure_domains.get(zone);
         let domain = FailureDomainSpec {
-            control_plane: listed.is_none_or(|it| it.control_plane == Some(true)).then_some(true),
+            control_plane: listed
+                .is_none_or(|it| it.control_plane == Some(true))
+                .then_some(true),
             attributes: listed.map(|it| it.attributes.clone()).unwrap_or_default(),
         };
         object.status.failure_domains.insert(zone.clone(), domain);
@@ -37,20 +39,38 @@ pub fn prepare(spec: &mut AzureClusterSpec, setting: &Setting, account: &Account
         return;
     }
     let network = &mut spec.network_spec;
-    let frontends = network.api_server_lb.iter_mut().flat_map(|it| &mut it.frontend_ips);
+    let frontends = network
+        .api_server_lb
+        .iter_mut()
+        .flat_map(|it| &mut it.frontend_ips);
     for address in frontends.filter_map(|it| it.public_ip.as_mut()) {
         if address.dns_name.is_empty() {
-            let place = format!("{}/{}/{}", setting.subscription, spec.resource_group, address.name);
-            let (location, suffix) = (canonical_location(&spec.location), &account.environment.dns_suffix);
+            let place = format!(
+                "{}/{}/{}",
+                setting.subscription, spec.resource_group, address.name
+            );
+            let (location, suffix) = (
+                canonical_location(&spec.location),
+                &account.environment.dns_suffix,
+            );
             let label = format!("{}-{:x}", setting.cluster.replace('.', "-"), fnv1a(&place));
             address.dns_name = format!("{label}.{location}.{suffix}");
         }
     }
     let name = network.control_plane_subnet().map(|it| it.name.clone());
-    let subnet = network.subnets.iter_mut().find(|it| Some(&it.name) == name.as_ref());
+    let subnet = network
+        .subnets
+        .iter_mut()
+        .find(|it| Some(&it.name) == name.as_ref());
     if let Some(subnet) = subnet {
         open(subnet, "allow_ssh", "Allow SSH", 2200, 22);
-        open(subnet, "allow_apiserver", "Allow K8s API Server", 2201, setting.port);
+        open(
+            subnet,
+            "allow_apiserver",
+            "Allow K8s API Server",
+            2201,
+            setting.port,
+        );
     }
 }
 
@@ -61,12 +81,20 @@ fn fnv1a(text: &str) -> u32 {
 
 /// Any rule of the user's for that port, such as one that denies it, stands instead.
 fn open(subnet: &mut Subnet, name: &str, description: &str, priority: i32, port: i32) {
-    let (rules, port) = (&mut subnet.security_group.security_rules, Some(port.to_string()));
+    let (rules, port) = (
+        &mut subnet.security_group.security_rules,
+        Some(port.to_string()),
+    );
     if (rules.iter()).any(|it| it.destination_ports == port || it.name.eq_ignore_ascii_case(name)) {
         return;
     }
-    let is_free = |number: &i32| !(rules.iter()).any(|it| it.direction == "Inbound" && it.priority == *number);
-    let (priority, any) = ((priority..4096).find(is_free).unwrap_or(4096), Some("*".to_owned()));
+    let is_free = |number: &i32| {
+        !(rules.iter()).any(|it| it.direction == "Inbound" && it.priority == *number)
+    };
+    let (priority, any) = (
+        (priority..4096).find(is_free).unwrap_or(4096),
+        Some("*".to_owned()),
+    );
     rules.push(SecurityRule {
         name: name.into(),
         description: description.into(),
@@ -83,15 +111,26 @@ fn open(subnet: &mut Subnet, name: &str, description: &str, priority: i32, port:
 }
 
 fn stored_rules(object: &ObjectMeta) -> Rules {
-    let text = object.annotations.as_ref().and_then(|it| it.get(APPLIED_RULES));
-    text.and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default()
+    let text = object
+        .annotations
+        .as_ref()
+        .and_then(|it| it.get(APPLIED_RULES));
+    text.and_then(|it| serde_json::from_str(it).ok())
+        .unwrap_or_default()
 }
 
 pub fn applied_rules(object: &ObjectMeta, layout: &Layout<'_>) -> Vec<Id> {
     let mut ids = Vec::new();
     for (group, rules) in stored_rules(object) {
-        let group = layout.vnet.parent().map(|it| it.resource(SECURITY_GROUPS, &group));
-        ids.extend(rules.keys().filter_map(|it| Some(group.as_ref()?.child("securityRules", it))));
+        let group = layout
+            .vnet
+            .parent()
+            .map(|it| it.resource(SECURITY_GROUPS, &group));
+        ids.extend(
+            rules
+                .keys()
+                .filter_map(|it| Some(group.as_ref()?.child("securityRules", it))),
+        );
     }
     ids
 }
@@ -113,7 +152,10 @@ pub fn findings(
     if *title == Title::Ours {
         network.vnet.tags.clear();
     }
-    let tags = vnet.tags().into_iter().filter(|(key, _)| !tags::is_mark(key));
+    let tags = vnet
+        .tags()
+        .into_iter()
+        .filter(|(key, _)| !tags::is_mark(key));
     network.vnet.tags.extend(tags);
     for subnet in &mut network.subnets {
         if let Some((_, found)) = settled.get(&layout.subnet(subnet)) {
@@ -129,7 +171,10 @@ pub fn findings(
         note_ranges(&mut edited.spec, layout, settled, vnet);
         // The write would be refused, as when the API server's address lies outside its real subnet.
         let before = refusals(object, gates);
-        if refusals(&edited, gates).iter().all(|it| before.contains(it)) {
+        if refusals(&edited, gates)
+            .iter()
+            .all(|it| before.contains(it))
+        {
             *object = edited;
         }
     }
@@ -158,22 +203,42 @@ fn note_ranges(
         }
     };
     let network = &mut spec.network_spec;
-    note(&mut network.vnet.cidr_blocks, vnet, "/properties/addressSpace/addressPrefixes");
+    note(
+        &mut network.vnet.cidr_blocks,
+        vnet,
+        "/properties/addressSpace/addressPrefixes",
+    );
     for subnet in &mut network.subnets {
         if let Some((Title::Brought, found)) = settled.get(&layout.subnet(subnet)) {
-            note(&mut subnet.cidr_blocks, found, "/properties/addressPrefixes");
+            note(
+                &mut subnet.cidr_blocks,
+                found,
+                "/properties/addressPrefixes",
+            );
         }
     }
 }
 
-fn note_rules(object: &mut ObjectMeta, layout: &Layout<'_>, settled: &BTreeMap<Id, (Title, Resource)>) {
+fn note_rules(
+    object: &mut ObjectMeta,
+    layout: &Layout<'_>,
+    settled: &BTreeMap<Id, (Title, Resource)>,
+) {
     let stored = stored_rules(object);
     let mut rules = stored.clone();
-    for part in layout.parts.iter().filter(|it| it.stage == Stage::SecurityGroup) {
+    for part in layout
+        .parts
+        .iter()
+        .filter(|it| it.stage == Stage::SecurityGroup)
+    {
         if let Some((Title::Ours, _)) = settled.get(&part.id) {
             let text = |it: &Value| it.as_str().unwrap_or_default().to_owned();
-            let applied = part.body["properties"]["securityRules"].as_array().into_iter().flatten();
-            let applied = applied.map(|it| (text(&it["name"]), text(&it["properties"]["description"])));
+            let applied = part.body["properties"]["securityRules"]
+                .as_array()
+                .into_iter()
+                .flatten();
+            let applied =
+                applied.map(|it| (text(&it["name"]), text(&it["properties"]["description"])));
             rules.insert(part.id.name().into(), applied.collect());
         }
     }
@@ -199,7 +264,8 @@ pub fn endpoint(spec: &mut AzureClusterSpec, setting: &Setting) -> Result<(), Fa
         endpoint.port = Some(setting.port);
     }
     if endpoint.host.is_empty() || endpoint.port.unwrap_or_default() == 0 {
-        let message = "the network is ready; waiting for a host and port in spec.controlPlaneEndpoint";
+        let message =
+            "the network is ready; waiting for a host and port in spec.controlPlaneEndpoint";
         return Err(Fault::waiting("ExternallyManagedControlPlane", message));
     }
     Ok(())

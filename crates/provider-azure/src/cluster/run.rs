@@ -36,7 +36,10 @@ pub async fn converge(
     }
     let zones = match object.spec.extended_location {
         Some(_) => Vec::new(),
-        None => arm.skus(&canonical_location(&object.spec.location)).await?.zones(),
+        None => arm
+            .skus(&canonical_location(&object.spec.location))
+            .await?
+            .zones(),
     };
     report::failure_domains(object, &zones);
     report::prepare(&mut object.spec, setting, arm.account());

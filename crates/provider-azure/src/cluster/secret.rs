@@ -12,7 +12,11 @@ use serde_json::{Value, json};
 use crate::identity::{self, Binding};
 use crate::tags::OWNED;
 
-const IDS: [&str; 3] = ["AZURE_SUBSCRIPTION_ID", "AZURE_TENANT_ID", "AZURE_CLIENT_ID"];
+const IDS: [&str; 3] = [
+    "AZURE_SUBSCRIPTION_ID",
+    "AZURE_TENANT_ID",
+    "AZURE_CLIENT_ID",
+];
 const SECRET: &str = "AZURE_CLIENT_SECRET";
 const CERTIFICATE: &str = "AZURE_CLIENT_CERTIFICATE";
 const PASSWORD: &str = "AZURE_CLIENT_CERTIFICATE_PASSWORD";
@@ -50,8 +54,7 @@ impl AsoSecret {
         let encoded = |key| wanted.get(key).map(|it| BASE64_STANDARD.encode(it));
         let Some(existing) = &self.existing else {
             let data: BTreeMap<_, _> = wanted.keys().map(|key| (*key, encoded(key))).collect();
-            let metadata =
-                json!({"name": name(cluster), "labels": {cluster: OWNED}, "ownerReferences": [owner]});
+            let metadata = json!({"name": name(cluster), "labels": {cluster: OWNED}, "ownerReferences": [owner]});
             let secret = json!({"metadata": metadata, "data": data});
             return writer.create::<Secret>(secret).await;
         };
@@ -61,7 +64,8 @@ impl AsoSecret {
         }
         let mut patch = json!({});
         for key in IDS.iter().chain(&[SECRET, CERTIFICATE, PASSWORD, MODE]) {
-            let [actual, wanted] = [existing.get(key), wanted.get(key).copied()].map(Option::unwrap_or_default);
+            let [actual, wanted] =
+                [existing.get(key), wanted.get(key).copied()].map(Option::unwrap_or_default);
             if actual != wanted && !(IDS.contains(key) && actual.eq_ignore_ascii_case(wanted)) {
                 patch["data"][key] = json!(encoded(key));
             }
@@ -80,7 +84,11 @@ impl AsoSecret {
 
     fn data<'a>(&'a self, account: &'a Account) -> BTreeMap<&'static str, &'a [u8]> {
         let credentials = &account.credentials;
-        let ids = [&account.subscription, &credentials.tenant, &credentials.client];
+        let ids = [
+            &account.subscription,
+            &credentials.tenant,
+            &credentials.client,
+        ];
         let mut data: BTreeMap<_, _> = IDS.into_iter().zip(ids.map(String::as_bytes)).collect();
         let stored = |key| self.source.as_ref().and_then(|it| it.get(key));
         let (key, value) = match &credentials.proof {

@@ -24,7 +24,8 @@ pub fn claim(id: &Id, group: Option<&Id>, cluster: &str) -> String {
 }
 
 pub fn lies_in(id: &Id, group: &Id) -> bool {
-    id.group_name().is_some_and(|it| it.eq_ignore_ascii_case(group.name()))
+    id.group_name()
+        .is_some_and(|it| it.eq_ignore_ascii_case(group.name()))
 }
 
 /// A contested resource is a fault, whether it is to be used or removed.
@@ -57,7 +58,10 @@ pub async fn title(
 
 pub fn by_tags(saved: &Saved<Record>, stage: Stage, found: &Resource) -> Result<Title, Fault> {
     let (Record { cluster, group, .. }, tags) = (&saved.record, found.tags());
-    let (what, claim) = (stage.describe(&found.id), claim(&found.id, group.as_ref(), cluster));
+    let (what, claim) = (
+        stage.describe(&found.id),
+        claim(&found.id, group.as_ref(), cluster),
+    );
     match tags::judge(&saved.proof, &what, &tags, cluster, &claim) {
         Ownership::Ours => Ok(Title::Ours),
         Ownership::Contested(why) => Err(Fault::Rejected(why)),

@@ -11,7 +11,11 @@ const OWNED_BY: &str = "sigs.k8s.io_cluster-api-provider-azure_cluster_";
 
 impl Check<'_> {
     fn fixed<T: PartialEq>(&mut self, field: &str, old: T, new: T) {
-        self.require(old == new, field, "is immutable; create a new cluster instead");
+        self.require(
+            old == new,
+            field,
+            "is immutable; create a new cluster instead",
+        );
     }
 
     fn fixed_once_set<T: PartialEq + Default>(&mut self, field: &str, old: &T, new: &T) {
@@ -54,7 +58,11 @@ pub(in crate::cluster) fn change(
 }
 
 fn network(check: &mut Check<'_>, old: &NetworkSpec, new: &NetworkSpec, cluster: &str) {
-    check.fixed("privateDNSZone", &old.private_dns_zone, &new.private_dns_zone);
+    check.fixed(
+        "privateDNSZone",
+        &old.private_dns_zone,
+        &new.private_dns_zone,
+    );
     check.fixed(
         "privateDNSZoneName",
         &old.private_dns_zone_name,

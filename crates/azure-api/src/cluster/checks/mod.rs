@@ -11,7 +11,7 @@ use ipnet::IpNet;
 
 pub(super) use changes::change;
 
-use super::{AzureCluster, AzureClusterSpec, PUBLIC_CLOUD};
+use super::{AzureCluster, AzureClusterSpec, PUBLIC_CLOUD, SubnetRole};
 use crate::Gates;
 
 const CLOUDS: [&str; 3] = [PUBLIC_CLOUD, "AzureUSGovernmentCloud", "AzureChinaCloud"];
@@ -89,11 +89,16 @@ pub fn refusals(cluster: &AzureCluster, gates: Gates) -> Vec<Refusal> {
         "extendedLocation",
         "needs the EdgeZone feature gate; start the manager with --feature-gates=EdgeZone=true",
     );
+    let identity = spec.identity_ref.as_ref();
     check.require(
-        (spec.identity_ref.as_ref())
-            .is_some_and(|it| it.kind == "AzureClusterIdentity" && !it.name.is_empty()),
+        identity.is_some_and(|it| !it.name.is_empty()),
         "identityRef",
-        "must have the kind AzureClusterIdentity, and the name of one",
+        "must name an AzureClusterIdentity",
+    );
+    check.require(
+        identity.is_none_or(|it| it.kind == "AzureClusterIdentity"),
+        "identityRef.kind",
+        "must be AzureClusterIdentity",
     );
     if let Some(bastion) = &spec.bastion_spec.azure_bastion {
         check.require(
@@ -120,6 +125,11 @@ fn common(check: &mut Check<'_>, spec: &AzureClusterSpec) {
         CLOUDS.contains(&spec.azure_environment.trim()),
         "azureEnvironment",
         format!("must be one of {}", CLOUDS.join(", ")),
+    );
+    check.require(
+        (spec.bastion_spec.azure_bastion.iter()).all(|it| it.subnet.role == SubnetRole::Bastion),
+        "bastionSpec.azureBastion.subnet.role",
+        "must be bastion",
     );
     let network = &spec.network_spec;
     let check = &mut check.at("networkSpec");
@@ -174,7 +184,11 @@ pub fn ineffective(path: &str, spec: &AzureClusterSpec) -> Vec<Refusal> {
         let named = id.trim().rsplit('/').next().unwrap_or_default();
         let message = "has no effect, since the name beside it decides; make them agree";
         let field = format!("{field}.id");
-        check.require(id.is_empty() || named.eq_ignore_ascii_case(name), &field, message);
+        check.require(
+            id.is_empty() || named.eq_ignore_ascii_case(name),
+            &field,
+            message,
+        );
     };
     for (field, lb) in balancers::each(&spec.network_spec) {
         agree(format!("networkSpec.{field}"), &lb.id, &lb.name);

@@ -57,7 +57,11 @@ fn service_endpoint(check: &mut Check<'_>, endpoint: &ServiceEndpoint) {
         "must name a service, such as Microsoft.Storage",
     );
     let locations = &endpoint.locations;
-    check.require(!locations.is_empty(), "locations", "must list a region, or *");
+    check.require(
+        !locations.is_empty(),
+        "locations",
+        "must list a region, or *",
+    );
     distinct(check, "locations", locations);
     for location in locations {
         let canonical = crate::canonical_location(location);
@@ -85,7 +89,17 @@ fn private_endpoint(check: &mut Check<'_>, endpoint: &PrivateEndpoint, blocks: &
         check.require(
             matches!(
                 parts[..],
-                ["subscriptions", _, "resourcegroups", _, "providers", _, _, _, ..]
+                [
+                    "subscriptions",
+                    _,
+                    "resourcegroups",
+                    _,
+                    "providers",
+                    _,
+                    _,
+                    _,
+                    ..
+                ]
             ),
             "privateLinkServiceID",
             "must be a resource id: /subscriptions/…/resourceGroups/…/providers/…",

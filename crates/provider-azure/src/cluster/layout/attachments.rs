@@ -55,21 +55,38 @@ impl Layout<'_> {
         let network = &spec.network_spec;
         let group = self.group_named(&network.private_dns_zone_resource_group);
         let zone = group.resource(ZONES, &zone_name(network, &self.setting.cluster));
-        self.add(Stage::Zone, zone.clone(), json!({"location": "global"}), None);
+        self.add(
+            Stage::Zone,
+            zone.clone(),
+            json!({"location": "global"}),
+            None,
+        );
         for vnet in vnets {
             let id = zone.child("virtualNetworkLinks", &format!("{}-link", vnet.name()));
-            let properties = json!({"virtualNetwork": vnet.reference(), "registrationEnabled": false});
+            let properties =
+                json!({"virtualNetwork": vnet.reference(), "registrationEnabled": false});
             let body = json!({"location": "global", "properties": properties});
             self.add(Stage::Link, id, body, None);
         }
         let frontends = network.api_server_lb.iter().flat_map(|it| &it.frontend_ips);
         if let Some(address) = frontends.map(|it| &it.private_ip).find(|it| !it.is_empty()) {
             let (kind, properties) = match address.contains(':') {
-                true => ("AAAA", json!({"ttl": 300, "aaaaRecords": [{"ipv6Address": address}]})),
-                false => ("A", json!({"ttl": 300, "aRecords": [{"ipv4Address": address}]})),
+                true => (
+                    "AAAA",
+                    json!({"ttl": 300, "aaaaRecords": [{"ipv6Address": address}]}),
+                ),
+                false => (
+                    "A",
+                    json!({"ttl": 300, "aRecords": [{"ipv4Address": address}]}),
+                ),
             };
             let id = zone.child(kind, API_SERVER_HOST);
-            self.add(Stage::DnsRecord, id, json!({"properties": properties}), None);
+            self.add(
+                Stage::DnsRecord,
+                id,
+                json!({"properties": properties}),
+                None,
+            );
         }
     }
 

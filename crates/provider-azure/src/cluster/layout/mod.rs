@@ -53,7 +53,10 @@ impl Part {
     /// The ids of its rules and front ends.
     pub fn entries(&self) -> impl Iterator<Item = Id> {
         TRACKED.into_iter().flat_map(move |list| {
-            let entries = self.body["properties"][list].as_array().into_iter().flatten();
+            let entries = self.body["properties"][list]
+                .as_array()
+                .into_iter()
+                .flatten();
             entries.filter_map(move |it| Some(self.id.child(list, it["name"].as_str()?)))
         })
     }
@@ -72,7 +75,10 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn new(spec: &'a AzureClusterSpec, setting: &'a Setting, zones: &'a [String]) -> Self {
-        let (subscription, vnet) = (Id::subscription(&setting.subscription), &spec.network_spec.vnet);
+        let (subscription, vnet) = (
+            Id::subscription(&setting.subscription),
+            &spec.network_spec.vnet,
+        );
         let mut layout = Self {
             spec,
             setting,

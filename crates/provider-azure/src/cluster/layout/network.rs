@@ -5,7 +5,9 @@ use capstan_azure_api::cluster::{SecurityRule, Subnet};
 use serde_json::{Value, json};
 
 use super::{Layout, reference};
-use crate::cluster::stage::{ADDRESSES, GATEWAYS, ROUTE_TABLES, SECURITY_GROUPS, Stage, object_name};
+use crate::cluster::stage::{
+    ADDRESSES, GATEWAYS, ROUTE_TABLES, SECURITY_GROUPS, Stage, object_name,
+};
 
 const COMMON: Option<&str> = Some("common");
 
@@ -35,7 +37,8 @@ impl Layout<'_> {
 
     fn add_subnet(&mut self, subnet: &Subnet) {
         let endpoints = subnet.service_endpoints.iter();
-        let endpoints = endpoints.map(|it| json!({"service": it.service, "locations": it.locations}));
+        let endpoints =
+            endpoints.map(|it| json!({"service": it.service, "locations": it.locations}));
         let blocks = &subnet.cidr_blocks;
         let body = json!({
             "azureName": subnet.name,
@@ -92,7 +95,9 @@ impl Layout<'_> {
         if address.name.is_empty() {
             address.name = format!("pip-{}", gateway.name);
         }
-        self.add_address(&address, &[], false).serves.push(id.clone());
+        self.add_address(&address, &[], false)
+            .serves
+            .push(id.clone());
         let body = json!({
             "sku": {"name": "Standard"},
             "publicIpAddresses": [reference(self.group.resource(ADDRESSES, &address.name))],

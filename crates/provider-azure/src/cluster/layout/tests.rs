@@ -33,7 +33,12 @@ fn subnets_that_share_a_resource_get_one_with_the_rules_of_all() {
     };
     let subnets = [subnet("a", ["x", "y"]), subnet("b", ["Y", "z"])];
     let parts = parts(json!({"networkSpec": {"subnets": subnets}}), false);
-    for stage in [Stage::Group, Stage::SecurityGroup, Stage::Gateway, Stage::Address] {
+    for stage in [
+        Stage::Group,
+        Stage::SecurityGroup,
+        Stage::Gateway,
+        Stage::Address,
+    ] {
         assert_eq!(of(&parts, stage).len(), 1, "{stage:?}");
     }
     let group = of(&parts, Stage::SecurityGroup)[0];
@@ -50,10 +55,20 @@ fn the_internal_twin_takes_the_private_front_end_and_no_outbound_rule() {
         "frontendIPs": [{"name": "in", "privateIP": "10.0.0.9"}, {"name": "out", "publicIP": {"name": "ip"}}],
     });
     let parts = parts(json!({"networkSpec": {"apiServerLB": lb}}), true);
-    let entries = |part: &Part| part.entries().map(|it| it.name().to_owned()).collect::<Vec<_>>();
+    let entries = |part: &Part| {
+        part.entries()
+            .map(|it| it.name().to_owned())
+            .collect::<Vec<_>>()
+    };
     let balancers = of(&parts, Stage::Balancer);
-    assert_eq!(entries(balancers[0]), ["out", "LBRuleHTTPS", "OutboundNATAllProtocols"]);
+    assert_eq!(
+        entries(balancers[0]),
+        ["out", "LBRuleHTTPS", "OutboundNATAllProtocols"]
+    );
     assert_eq!(entries(balancers[1]), ["in", "LBRuleHTTPS"]);
     assert_eq!(balancers[1].id.name(), "lb-internal");
-    assert_eq!(of(&parts, Stage::Address)[0].body["zones"], json!(["1", "2"]));
+    assert_eq!(
+        of(&parts, Stage::Address)[0].body["zones"],
+        json!(["1", "2"])
+    );
 }
