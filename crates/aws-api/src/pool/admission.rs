@@ -164,7 +164,12 @@ fn default_name(request: &Request, object: &mut Value, field: &str, longest: usi
 }
 
 fn managed_defaults(request: &Request, object: &mut Value) {
-    default_name(request, object, "spec.eksNodegroupName", LONGEST_NODE_GROUP_NAME);
+    default_name(
+        request,
+        object,
+        "spec.eksNodegroupName",
+        LONGEST_NODE_GROUP_NAME,
+    );
     if object["spec"]["updateConfig"].is_null() {
         set_default(object, "spec.updateConfig", json!({"maxUnavailable": 1}));
     }
@@ -179,7 +184,11 @@ fn managed(pool: &AwsManagedMachinePool, gates: Gates) -> Verdict {
     let least = scaling.min_size.unwrap_or(0);
     rules.require(least >= 0, "spec.scaling.minSize", "must not be negative");
     let is_ordered = scaling.max_size.is_none_or(|most| most >= least.max(0));
-    rules.require(is_ordered, "spec.scaling.maxSize", "must be at least minSize");
+    rules.require(
+        is_ordered,
+        "spec.scaling.maxSize",
+        "must be at least minSize",
+    );
     if let Some(access) = &spec.remote_access {
         rules.require(
             !access.public || access.source_security_groups.is_empty(),
@@ -218,17 +227,33 @@ fn managed_template(rules: &mut Rules, spec: &ManagedPoolSpec, launch: &LaunchTe
     rules.tags(TAGS, &spec.additional_tags, OWN_INSTANCE_TAGS);
     template(rules, launch, None);
     for (field, is_set, instead) in [
-        ("spec.instanceType", !spec.instance_type.is_empty(), "instanceType"),
+        (
+            "spec.instanceType",
+            !spec.instance_type.is_empty(),
+            "instanceType",
+        ),
         ("spec.diskSize", spec.disk_size.is_some(), "rootVolume"),
         ("spec.amiVersion", !spec.ami_version.is_empty(), "ami"),
-        ("spec.remoteAccess", spec.remote_access.is_some(), "sshKeyName"),
+        (
+            "spec.remoteAccess",
+            spec.remote_access.is_some(),
+            "sshKeyName",
+        ),
     ] {
         let message = format!("cannot be used with awsLaunchTemplate; set its {instead}");
         rules.require(!is_set, field, message);
     }
     for (field, is_set, instead) in [
-        ("iamInstanceProfile", !launch.iam_instance_profile.is_empty(), "roleName"),
-        ("spotMarketOptions", launch.spot_market_options.is_some(), "capacityType"),
+        (
+            "iamInstanceProfile",
+            !launch.iam_instance_profile.is_empty(),
+            "roleName",
+        ),
+        (
+            "spotMarketOptions",
+            launch.spot_market_options.is_some(),
+            "capacityType",
+        ),
         ("marketType", launch.market_type == "Spot", "capacityType"),
     ] {
         let message = format!("is refused by EKS for a node group; set spec.{instead}");
@@ -252,7 +277,10 @@ fn managed_change(
             disk_size: spec.disk_size,
             remote_access: spec.remote_access.clone(),
             capacity_type: spec.capacity_type.clone(),
-            aws_launch_template: spec.aws_launch_template.as_ref().map(|_| Default::default()),
+            aws_launch_template: spec
+                .aws_launch_template
+                .as_ref()
+                .map(|_| Default::default()),
             ..ManagedPoolSpec::default()
         };
         // The provider fills the role's name in.

@@ -49,12 +49,22 @@ pub struct SshAccess {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NodeUpgrade {
     /// Without a version, EKS would take the cluster's. An empty release is the latest.
-    Image { version: String, release: String },
-    Template { id: String, version: i64 },
+    Image {
+        version: String,
+        release: String,
+    },
+    Template {
+        id: String,
+        version: i64,
+    },
 }
 
 impl Aws {
-    pub fn node_group<'a>(&'a self, cluster: &'a str, name: &'a str) -> Reply<'a, Option<NodeGroup>> {
+    pub fn node_group<'a>(
+        &'a self,
+        cluster: &'a str,
+        name: &'a str,
+    ) -> Reply<'a, Option<NodeGroup>> {
         Box::pin(async move {
             let request = self.clients.eks.describe_nodegroup();
             let request = request.cluster_name(cluster).nodegroup_name(name);

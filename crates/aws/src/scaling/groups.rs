@@ -148,7 +148,12 @@ impl Aws {
     }
 
     /// With `propagate`, new instances get the tags too. No tags make no call.
-    pub fn tag_group<'a>(&'a self, name: &'a str, tags: &'a Tags, propagate: bool) -> Reply<'a, ()> {
+    pub fn tag_group<'a>(
+        &'a self,
+        name: &'a str,
+        tags: &'a Tags,
+        propagate: bool,
+    ) -> Reply<'a, ()> {
         Box::pin(async move {
             let Some(tags) = listed(group_tags(name, tags, propagate)) else {
                 return Ok(());

@@ -197,7 +197,9 @@ impl Market {
             Self::Spot { max_price } => {
                 let spot = sdk::LaunchTemplateSpotMarketOptionsRequest::builder();
                 let spot = spot.set_max_price(given(max_price)).build();
-                request.market_type(sdk::MarketType::Spot).spot_options(spot)
+                request
+                    .market_type(sdk::MarketType::Spot)
+                    .spot_options(spot)
             }
         };
         Some(request.build())

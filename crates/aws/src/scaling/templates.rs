@@ -112,7 +112,11 @@ impl Aws {
     }
 
     /// An update of the template, so that a pool that is protected from deletion still prunes.
-    pub fn prune_template<'a>(&'a self, template: &'a Template, numbers: &'a [i64]) -> Reply<'a, ()> {
+    pub fn prune_template<'a>(
+        &'a self,
+        template: &'a Template,
+        numbers: &'a [i64],
+    ) -> Reply<'a, ()> {
         Box::pin(async move {
             for some in numbers.chunks(MOST_VERSIONS.unsigned_abs() as usize) {
                 let request = (self.clients.ec2.delete_launch_template_versions())

@@ -31,10 +31,13 @@ impl Parent {
     pub fn read(reader: &Reader) -> Result<Self, Fault> {
         let site = site::read(reader)?;
         if !site.is_eks {
-            let message = "this kind needs a Cluster whose control plane is an AWSManagedControlPlane";
+            let message =
+                "this kind needs a Cluster whose control plane is an AWSManagedControlPlane";
             return Err(Fault::rejected("NotAnEKSCluster", message));
         }
-        let status = &reader.require::<AwsManagedControlPlane>(&site.object)?.status;
+        let status = &reader
+            .require::<AwsManagedControlPlane>(&site.object)?
+            .status;
         if !status.ready {
             let message = format!("AWSManagedControlPlane {} is not ready yet", site.object);
             return Err(Fault::waiting("WaitingForEKSControlPlane", message));
@@ -96,7 +99,10 @@ impl Place {
         let Ok(Some(site)) = site::surviving(reader) else {
             return;
         };
-        if site.is_eks && site.kubernetes_cluster == self.cluster && site.login.region == self.login.region {
+        if site.is_eks
+            && site.kubernetes_cluster == self.cluster
+            && site.login.region == self.login.region
+        {
             let control_plane = reader.surviving::<AwsManagedControlPlane>(&site.object);
             let is_ready = matches!(control_plane, Ok(Some(it)) if it.status.ready);
             self.voucher = is_ready.then_some(site.cluster);
@@ -113,7 +119,12 @@ impl Place {
             None => resource.clone(),
         };
         let is_made = tags.contains_key(&names::cloud_provider_key(&self.owner));
-        marks::judge(proof, &resource, tags, &Vec::from_iter(is_made.then_some(key)))
+        marks::judge(
+            proof,
+            &resource,
+            tags,
+            &Vec::from_iter(is_made.then_some(key)),
+        )
     }
 
     pub async fn remove_role(&self, aws: &Aws, proof: &Proof) -> Result<(), Fault> {
@@ -127,7 +138,10 @@ impl Place {
 pub fn claims(object: &ObjectMeta, what: &str, name: &str, role: &str) -> Vec<String> {
     let resource = format!("{what} {name}");
     let namespace = object.namespace.as_deref().unwrap_or_default();
-    let cluster = object.labels.as_ref().and_then(|it| it.get(CLUSTER_NAME_LABEL));
+    let cluster = object
+        .labels
+        .as_ref()
+        .and_then(|it| it.get(CLUSTER_NAME_LABEL));
     let narrow = cluster.map(|cluster| narrow_claim(&resource, namespace, cluster));
     let role = (!role.is_empty()).then(|| roles::claim(role));
     narrow.into_iter().chain(role).chain([resource]).collect()
@@ -148,7 +162,9 @@ pub struct RoleNames {
 impl RoleNames {
     pub fn choose(&self, given: &str, makes_roles: bool, owner: &str, part: &str) -> String {
         match (given, makes_roles) {
-            ("", true) => generated_name(&format!("{owner}-{part}"), self.suffix, LONGEST_ROLE_NAME),
+            ("", true) => {
+                generated_name(&format!("{owner}-{part}"), self.suffix, LONGEST_ROLE_NAME)
+            }
             ("", false) => self.shared.into(),
             (given, _) => given.into(),
         }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use capstan_api::Watched;
 use capstan_aws::node_groups::{FargateProfile, NewFargateProfile, PodSelector};
 use capstan_aws::{Credentials, Tags};
 use capstan_aws_api::pool::{AwsFargateProfile, FargateProfileSpec};
 use capstan_contract::{Cluster, owner_name};
-use capstan_api::Watched;
 use capstan_reconcile::{
     Access, Condition, Contract, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader,
     Role, Saved, Truth, Writer,
@@ -70,9 +70,16 @@ impl Infrastructure for Profiles {
         Ok(Inputs { parent, cluster })
     }
 
-    fn record(&self, object: &AwsFargateProfile, inputs: &Inputs, previous: Option<&Place>) -> Result<Place, Fault> {
+    fn record(
+        &self,
+        object: &AwsFargateProfile,
+        inputs: &Inputs,
+        previous: Option<&Place>,
+    ) -> Result<Place, Fault> {
         match &inputs.parent {
-            Some(parent) => Ok(self.place(&object.spec, &parent.site).under(parent, previous)),
+            Some(parent) => Ok(self
+                .place(&object.spec, &parent.site)
+                .under(parent, previous)),
             None => previous.cloned().ok_or_else(cluster_is_leaving),
         }
     }
@@ -82,14 +89,19 @@ impl Infrastructure for Profiles {
             Some(site) => Ok(self.place(&object.spec, &site)),
             // Either provider fills the role's name in before it makes the profile.
             None if object.spec.role_name.is_empty() => Ok(Place::default()),
-            None => Err(unrecoverable(&format!("{WHAT} {}", object.spec.profile_name))),
+            None => Err(unrecoverable(&format!(
+                "{WHAT} {}",
+                object.spec.profile_name
+            ))),
         }
     }
 
     fn amend(&self, reader: &Reader, object: &AwsFargateProfile, place: &mut Place) {
         place.amend(reader);
         let others = reader.in_cluster::<AwsFargateProfile>(&object.spec.cluster_name);
-        let shares_role = |it: &AwsFargateProfile| it.spec.role_name == place.role && !meta::is_deleting(&it.metadata);
+        let shares_role = |it: &AwsFargateProfile| {
+            it.spec.role_name == place.role && !meta::is_deleting(&it.metadata)
+        };
         if others.unwrap_or_default().iter().any(|it| shares_role(it)) {
             place.role.clear();
         }
@@ -108,7 +120,12 @@ impl Infrastructure for Profiles {
     }
 
     fn claims(object: &AwsFargateProfile) -> Vec<String> {
-        eks_part::claims(&object.metadata, WHAT, &object.spec.profile_name, &object.spec.role_name)
+        eks_part::claims(
+            &object.metadata,
+            WHAT,
+            &object.spec.profile_name,
+            &object.spec.role_name,
+        )
     }
 
     async fn converge(
@@ -121,11 +138,20 @@ impl Infrastructure for Profiles {
     ) -> Result<Progress, Fault> {
         let Some(parent) = &inputs.parent else {
             // Core does not know this kind, and EKS deletes no cluster that still has a profile.
-            pass.writer().delete::<AwsFargateProfile>(&object.metadata).await?;
+            pass.writer()
+                .delete::<AwsFargateProfile>(&object.metadata)
+                .await?;
             return Err(Fault::Halted);
         };
         join(pass.writer(), object, &inputs.cluster)?;
-        let (aws, Saved { record: place, proof, .. }) = (&account.for_controller(CONTROLLER), saved);
+        let (
+            aws,
+            Saved {
+                record: place,
+                proof,
+                ..
+            },
+        ) = (&account.for_controller(CONTROLLER), saved);
         marks::same_account(aws, &place.arn)?;
         let found = aws.fargate_profile(&place.cluster, &place.name).await?;
         if let Some(found) = &found {
@@ -139,17 +165,33 @@ impl Infrastructure for Profiles {
             path: &object.spec.role_path,
             boundary: &object.spec.role_permissions_boundary,
             service: "eks-fargate-pods.amazonaws.com",
-            policies: vec![roles::managed_policy(aws, "AmazonEKSFargatePodExecutionRolePolicy")],
+            policies: vec![roles::managed_policy(
+                aws,
+                "AmazonEKSFargatePodExecutionRolePolicy",
+            )],
             tags: &additional,
             cluster: &place.owner,
         };
-        let role_arn = report(pass, ROLE_READY, roles::ensure(aws, proof, &role, self.makes_roles).await)?;
+        let role_arn = report(
+            pass,
+            ROLE_READY,
+            roles::ensure(aws, proof, &role, self.makes_roles).await,
+        )?;
         let wanted = tags::of_eks_part(&place.owner, &additional);
         let Some(found) = found else {
-            let new = request(&object.spec, &parent.site, role_arn, tags::marked(wanted, proof))?;
-            aws.create_fargate_profile(&place.cluster, &place.name, &new).await?;
+            let new = request(
+                &object.spec,
+                &parent.site,
+                role_arn,
+                tags::marked(wanted, proof),
+            )?;
+            aws.create_fargate_profile(&place.cluster, &place.name, &new)
+                .await?;
             tags::note_applied(&mut object.metadata, &additional);
-            let creating = FargateProfile { status: "CREATING".into(), ..FargateProfile::default() };
+            let creating = FargateProfile {
+                status: "CREATING".into(),
+                ..FargateProfile::default()
+            };
             return self.observe(pass, object, &creating);
         };
         if found.status == "ACTIVE" {
@@ -160,14 +202,29 @@ impl Infrastructure for Profiles {
         self.observe(pass, object, &found)
     }
 
-    async fn destroy(&self, _: &Writer, account: &Account, saved: &Saved<Place>) -> Result<Progress, Fault> {
-        let (aws, Saved { record: place, proof, .. }) = (&account.for_controller(CONTROLLER), saved);
+    async fn destroy(
+        &self,
+        _: &Writer,
+        account: &Account,
+        saved: &Saved<Place>,
+    ) -> Result<Progress, Fault> {
+        let (
+            aws,
+            Saved {
+                record: place,
+                proof,
+                ..
+            },
+        ) = (&account.for_controller(CONTROLLER), saved);
         marks::same_account(aws, &place.arn)?;
         if let Some(found) = aws.fargate_profile(&place.cluster, &place.name).await?
             && place.ownership(proof, WHAT, &found.tags).may_destroy()?
         {
             if !["CREATING", "DELETING"].contains(&found.status.as_str()) {
-                eks_part::unless_busy(aws.delete_fargate_profile(&place.cluster, &place.name).await)?;
+                eks_part::unless_busy(
+                    aws.delete_fargate_profile(&place.cluster, &place.name)
+                        .await,
+                )?;
             }
             let resource = format!("{WHAT} {}", place.name);
             let message = eks_part::describe(&resource, "being deleted", &found.issues);
@@ -180,16 +237,31 @@ impl Infrastructure for Profiles {
 
 impl Profiles {
     fn role_name(&self, spec: &FargateProfileSpec) -> String {
-        ROLE_NAMES.choose(&spec.role_name, self.makes_roles, &spec.cluster_name, &spec.profile_name)
+        ROLE_NAMES.choose(
+            &spec.role_name,
+            self.makes_roles,
+            &spec.cluster_name,
+            &spec.profile_name,
+        )
     }
 
     /// Unlike a node group's, its tag has the Cluster's name rather than the EKS cluster's.
     fn place(&self, spec: &FargateProfileSpec, site: &Site) -> Place {
         let role = self.makes_roles.then(|| self.role_name(spec));
-        Place::new(site, &spec.profile_name, &spec.cluster_name, role.as_deref())
+        Place::new(
+            site,
+            &spec.profile_name,
+            &spec.cluster_name,
+            role.as_deref(),
+        )
     }
 
-    fn observe(&self, pass: &Pass, object: &mut AwsFargateProfile, found: &FargateProfile) -> Result<Progress, Fault> {
+    fn observe(
+        &self,
+        pass: &Pass,
+        object: &mut AwsFargateProfile,
+        found: &FargateProfile,
+    ) -> Result<Progress, Fault> {
         let resource = format!("{WHAT} {}", object.spec.profile_name);
         let message = eks_part::describe(&resource, &found.status, &found.issues);
         pass.condition(match found.status.as_str() {
@@ -201,19 +273,30 @@ impl Profiles {
         status.ready = found.status == "ACTIVE";
         match found.status.as_str() {
             "ACTIVE" if found.issues.is_empty() => Ok(Progress::Done),
-            "ACTIVE" => Ok(Progress::pending("Degraded", message, self.pace.idle(false))),
+            "ACTIVE" => Ok(Progress::pending(
+                "Degraded",
+                message,
+                self.pace.idle(false),
+            )),
             "CREATING" => Ok(Progress::pending("Creating", message, self.pace.busy())),
             "DELETING" => Ok(Progress::pending("Deleting", message, self.pace.busy())),
             _ => {
-                (status.failure_reason, status.failure_message) = ("Failed".into(), message.clone());
-                Err(Fault::rejected("Failed", message + "; delete this object and make it anew"))
+                (status.failure_reason, status.failure_message) =
+                    ("Failed".into(), message.clone());
+                Err(Fault::rejected(
+                    "Failed",
+                    message + "; delete this object and make it anew",
+                ))
             }
         }
     }
 }
 
 fn cluster_is_leaving() -> Fault {
-    Fault::waiting("ClusterDeleting", "the Cluster is being deleted; delete this object too")
+    Fault::waiting(
+        "ClusterDeleting",
+        "the Cluster is being deleted; delete this object too",
+    )
 }
 
 /// Makes the Cluster its owner, without which `clusterctl move` would leave it behind.
@@ -226,7 +309,12 @@ fn join(writer: &Writer, object: &mut AwsFargateProfile, cluster: &Cluster) -> R
     Ok(())
 }
 
-fn request(spec: &FargateProfileSpec, site: &Site, role_arn: String, tags: Tags) -> Result<NewFargateProfile, Fault> {
+fn request(
+    spec: &FargateProfileSpec,
+    site: &Site,
+    role_arn: String,
+    tags: Tags,
+) -> Result<NewFargateProfile, Fault> {
     let subnets = match spec.subnet_ids.as_slice() {
         [] => Vec::from_iter(subnets::of_cluster(&site.subnets, &[], &[], "private")?),
         given => given.to_vec(),

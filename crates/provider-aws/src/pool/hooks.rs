@@ -13,7 +13,10 @@ const DEFAULT_HEARTBEAT_SECONDS: i32 = 3600;
 /// With AWS's defaults spelt out, so that they compare equal to what it reports.
 pub fn wanted(hooks: &[LifecycleHook]) -> Result<Vec<Hook>, Fault> {
     let hook = |hook: &LifecycleHook| {
-        let heartbeat = seconds("spec.lifecycleHooks.heartbeatTimeout", &hook.heartbeat_timeout)?;
+        let heartbeat = seconds(
+            "spec.lifecycleHooks.heartbeatTimeout",
+            &hook.heartbeat_timeout,
+        )?;
         Ok(Hook {
             name: hook.name.clone(),
             transition: hook.lifecycle_transition.clone(),
@@ -56,5 +59,7 @@ pub async fn converge(
 /// An update cannot clear these, so such a hook is made anew.
 fn loses_a_setting(old: &Hook, new: &Hook) -> bool {
     let pairs = [(&old.role, &new.role), (&old.metadata, &new.metadata)];
-    pairs.iter().any(|(old, new)| !old.is_empty() && new.is_empty())
+    pairs
+        .iter()
+        .any(|(old, new)| !old.is_empty() && new.is_empty())
 }

@@ -46,7 +46,12 @@ impl Replicas {
     }
 
     /// Copies an autoscaler's decision to the MachinePool.
-    pub async fn follow(self, writer: &Writer, owner: &MachinePool, size: i32) -> Result<(), Fault> {
+    pub async fn follow(
+        self,
+        writer: &Writer,
+        owner: &MachinePool,
+        size: i32,
+    ) -> Result<(), Fault> {
         if !self.is_autoscaled || owner.replicas == Some(size) {
             return Ok(());
         }
@@ -62,7 +67,10 @@ mod tests {
     #[test]
     fn only_an_autoscaled_size_is_brought_within_bounds() {
         let size = |count, is_autoscaled, current| {
-            let replicas = Replicas { count, is_autoscaled };
+            let replicas = Replicas {
+                count,
+                is_autoscaled,
+            };
             replicas.within(2, 5, current).ok()
         };
         assert_eq!(size(3, false, Some(4)), Some(3));

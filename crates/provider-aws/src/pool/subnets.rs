@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use capstan_aws::Aws;
+use capstan_aws_api::cluster::ASSOCIATION_TAG;
 use capstan_aws_api::machine::ResourceReference;
 use capstan_reconcile::Fault;
 
@@ -10,8 +11,6 @@ use crate::machine::placement;
 use crate::machine::site::Subnet;
 
 const NO_SUBNETS: &str = "NoSubnets";
-/// On subnets of the secondary CIDR block, which are for Pods.
-const ASSOCIATION: &str = "sigs.k8s.io/cluster-api-provider-aws/association";
 
 /// The subnets that are given by id, and those that match all the given filters together, which is
 /// how the Go provider reads them.
@@ -23,7 +22,8 @@ pub async fn named(aws: &Aws, references: &[ResourceReference]) -> Result<BTreeS
         return Ok(ids);
     }
     let mut found = aws.subnets_matching(&filters).await?;
-    found.retain(|subnet| !crate::names::has(&subnet.tags, ASSOCIATION, "secondary"));
+    // Those of the secondary CIDR block are for Pods.
+    found.retain(|subnet| !crate::names::has(&subnet.tags, ASSOCIATION_TAG, "secondary"));
     ids.extend(found.into_iter().map(|subnet| subnet.id));
     match ids.is_empty() {
         true => Err(Fault::rejected(
@@ -54,12 +54,23 @@ pub fn of_cluster(
         if !ids.is_empty() {
             return Ok(ids);
         }
-        let place = zone.map(|zone| format!(" in zone {zone}")).unwrap_or_default();
-        let kind = if ["", "all"].contains(&kind) { "usable" } else { kind };
-        let message = format!("the cluster has no {kind} subnet{place}; name subnets or other zones");
+        let place = zone
+            .map(|zone| format!(" in zone {zone}"))
+            .unwrap_or_default();
+        let kind = if ["", "all"].contains(&kind) {
+            "usable"
+        } else {
+            kind
+        };
+        let message =
+            format!("the cluster has no {kind} subnet{place}; name subnets or other zones");
         Err(Fault::rejected(NO_SUBNETS, message))
     };
-    let zones = if zones.is_empty() { failure_domains } else { zones };
+    let zones = if zones.is_empty() {
+        failure_domains
+    } else {
+        zones
+    };
     if zones.is_empty() {
         return choose(None, "private");
     }

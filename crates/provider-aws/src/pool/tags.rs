@@ -14,7 +14,8 @@ const OURS: &str = "capstan.dev/";
 pub fn additional(cluster: &Tags, own: &Tags) -> Tags {
     let tags = cluster.iter().chain(own);
     let tags = tags.filter(|(key, _)| !key.starts_with(OURS));
-    tags.map(|(key, value)| (key.clone(), value.clone())).collect()
+    tags.map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
 }
 
 /// Of a node group or a Fargate profile.
@@ -69,7 +70,9 @@ mod tests {
 
     fn tags(pairs: &str) -> Tags {
         let pairs = pairs.split(' ').filter_map(|pair| pair.split_once('='));
-        pairs.map(|(key, value)| (key.into(), value.into())).collect()
+        pairs
+            .map(|(key, value)| (key.into(), value.into()))
+            .collect()
     }
 
     #[test]

@@ -25,7 +25,12 @@ async fn every_field_of_awsfargateprofile() -> Result<()> {
         "selectors": [{"namespace": "jobs", "labels": {"tier": "batch"}}],
     }))).await?;
     bed.ready(&object).await?;
-    let object = bed.edit(&object, json!({"additionalTags": {"old": null, "cost-centre": "4711"}})).await?;
+    let object = bed
+        .edit(
+            &object,
+            json!({"additionalTags": {"old": null, "cost-centre": "4711"}}),
+        )
+        .await?;
     sends(&bed, &object, "UntagResource", 1).await?;
     bed.assert_at_rest().await?;
     let found = eks.part(&bed, Part::FargateProfile, "batch")?;
@@ -35,16 +40,26 @@ async fn every_field_of_awsfargateprofile() -> Result<()> {
     let mut evidence = ledger.of(&object);
     given::show_role(&bed, &mut evidence, text(&found, "/podExecutionRoleArn")).await?;
     evidence
-        .mapped(&found, &[
-            ("profileName", "fargateProfileName"),
-            ("subnetIDs", "subnets"),
-            ("selectors[].namespace", "selectors[].namespace"),
-            ("selectors[].labels", "selectors[].labels"),
-        ])
-        .shown("clusterName", found["tags"]["kubernetes.io/cluster/web"] == "owned")
+        .mapped(
+            &found,
+            &[
+                ("profileName", "fargateProfileName"),
+                ("subnetIDs", "subnets"),
+                ("selectors[].namespace", "selectors[].namespace"),
+                ("selectors[].labels", "selectors[].labels"),
+            ],
+        )
+        .shown(
+            "clusterName",
+            found["tags"]["kubernetes.io/cluster/web"] == "owned",
+        )
         .carried(&["additionalTags"], &found["tags"].to_string());
 
-    for gone in [&eks.control_plane, &eks.cluster.infrastructure, &eks.cluster.owner] {
+    for gone in [
+        &eks.control_plane,
+        &eks.cluster.infrastructure,
+        &eks.cluster.owner,
+    ] {
         bed.plane.force_delete(gone).await?;
     }
     bed.delete(&object).await?;
@@ -66,13 +81,20 @@ async fn profiles_take_turns_are_taken_over_and_go_with_their_cluster() -> Resul
     let stranger = bed.apply(profile("stranger", spec.clone())).await?;
     bed.says(&stranger, "Ready", "NameClash").await?;
     bed.delete(&stranger).await?;
-    let finalizer = json!({"metadata": {"finalizers": ["awsfargateprofile.infrastructure.cluster.x-k8s.io"]}});
+    let finalizer =
+        json!({"metadata": {"finalizers": ["awsfargateprofile.infrastructure.cluster.x-k8s.io"]}});
     let old = bed.apply(merged(profile("old", spec), finalizer)).await?;
     bed.ready(&old).await?;
     assert_eq!(mutations_since(&bed, 0), [""; 0]);
 
-    bed.aws.inject(On::action("CreateFargateProfile").times(1), Fault::LoseReply);
-    let new = [bed.apply(profile("one", json!({}))).await?, bed.apply(profile("two", json!({}))).await?];
+    bed.aws.inject(
+        On::action("CreateFargateProfile").times(1),
+        Fault::LoseReply,
+    );
+    let new = [
+        bed.apply(profile("one", json!({}))).await?,
+        bed.apply(profile("two", json!({}))).await?,
+    ];
     for object in &new {
         let object = bed.ready(object).await?;
         let name = format!("{}_{}", bed.namespace, name(&object));

@@ -9,8 +9,15 @@ use super::ignition::{begin_ignition_pool, cluster_with_bucket};
 use super::*;
 
 const PROCESSES: [&str; 9] = [
-    "launch", "terminate", "addToLoadBalancer", "alarmNotification", "azRebalance", "healthCheck",
-    "instanceRefresh", "replaceUnhealthy", "scheduledActions",
+    "launch",
+    "terminate",
+    "addToLoadBalancer",
+    "alarmNotification",
+    "azRebalance",
+    "healthCheck",
+    "instanceRefresh",
+    "replaceUnhealthy",
+    "scheduledActions",
 ];
 
 /// A launch template that sets all that can be set together, and what it refers to.
@@ -22,15 +29,22 @@ pub struct RichTemplate {
 
 impl RichTemplate {
     pub async fn new(bed: &Bed, network: &Network) -> Result<Self> {
-        let image = bed.aws.add_image(json!({"Name": "own-plan9-1.34.3", "OwnerId": "111122223333"}));
+        let image = bed
+            .aws
+            .add_image(json!({"Name": "own-plan9-1.34.3", "OwnerId": "111122223333"}));
         let filtered_group = bed.aws.security_group(&network.vpc, "filtered").await?;
         let named_group = bed.aws.security_group(&network.vpc, "named").await?;
         let reservation = json!({"InstanceType": "m5.large", "InstancePlatform": "Linux/UNIX", "AvailabilityZone": network.zones[0], "InstanceCount": 5});
-        let reservation = bed.aws.call("ec2", "CreateCapacityReservation", reservation).await?;
-        let volume = |device, size: u32| json!({
-            "deviceName": device, "size": size, "type": "gp3", "iops": 3000 + size, "throughput": 200 + size,
-            "encrypted": true, "encryptionKey": format!("alias/key-{size}"),
-        });
+        let reservation = bed
+            .aws
+            .call("ec2", "CreateCapacityReservation", reservation)
+            .await?;
+        let volume = |device, size: u32| {
+            json!({
+                "deviceName": device, "size": size, "type": "gp3", "iops": 3000 + size, "throughput": 200 + size,
+                "encrypted": true, "encryptionKey": format!("alias/key-{size}"),
+            })
+        };
         let spec = json!({
             "imageLookupFormat": "own-{{.BaseOS}}-*", "imageLookupOrg": "111122223333", "imageLookupBaseOS": "plan9",
             "instanceType": "m5.large",
@@ -47,7 +61,11 @@ impl RichTemplate {
             "capacityReservationId": reservation["CapacityReservation"]["CapacityReservationId"],
             "capacityReservationPreference": "CapacityReservationsOnly",
         });
-        Ok(Self { spec, image, filtered_group })
+        Ok(Self {
+            spec,
+            image,
+            filtered_group,
+        })
     }
 
     pub fn show(&self, evidence: &mut Evidence<'_>, data: &Value) {
@@ -55,15 +73,42 @@ impl RichTemplate {
         for (name, there) in [
             ("instanceType", "/InstanceType"),
             ("sshKeyName", "/KeyName"),
-            ("instanceMetadataOptions.httpEndpoint", "/MetadataOptions/HttpEndpoint"),
-            ("instanceMetadataOptions.httpProtocolIpv6", "/MetadataOptions/HttpProtocolIpv6"),
-            ("instanceMetadataOptions.httpPutResponseHopLimit", "/MetadataOptions/HttpPutResponseHopLimit"),
-            ("instanceMetadataOptions.httpTokens", "/MetadataOptions/HttpTokens"),
-            ("instanceMetadataOptions.instanceMetadataTags", "/MetadataOptions/InstanceMetadataTags"),
-            ("privateDnsName.enableResourceNameDnsAAAARecord", "/PrivateDnsNameOptions/EnableResourceNameDnsAAAARecord"),
-            ("privateDnsName.enableResourceNameDnsARecord", "/PrivateDnsNameOptions/EnableResourceNameDnsARecord"),
-            ("privateDnsName.hostnameType", "/PrivateDnsNameOptions/HostnameType"),
-            ("capacityReservationId", "/CapacityReservationSpecification/CapacityReservationTarget/CapacityReservationId"),
+            (
+                "instanceMetadataOptions.httpEndpoint",
+                "/MetadataOptions/HttpEndpoint",
+            ),
+            (
+                "instanceMetadataOptions.httpProtocolIpv6",
+                "/MetadataOptions/HttpProtocolIpv6",
+            ),
+            (
+                "instanceMetadataOptions.httpPutResponseHopLimit",
+                "/MetadataOptions/HttpPutResponseHopLimit",
+            ),
+            (
+                "instanceMetadataOptions.httpTokens",
+                "/MetadataOptions/HttpTokens",
+            ),
+            (
+                "instanceMetadataOptions.instanceMetadataTags",
+                "/MetadataOptions/InstanceMetadataTags",
+            ),
+            (
+                "privateDnsName.enableResourceNameDnsAAAARecord",
+                "/PrivateDnsNameOptions/EnableResourceNameDnsAAAARecord",
+            ),
+            (
+                "privateDnsName.enableResourceNameDnsARecord",
+                "/PrivateDnsNameOptions/EnableResourceNameDnsARecord",
+            ),
+            (
+                "privateDnsName.hostnameType",
+                "/PrivateDnsNameOptions/HostnameType",
+            ),
+            (
+                "capacityReservationId",
+                "/CapacityReservationSpecification/CapacityReservationTarget/CapacityReservationId",
+            ),
         ] {
             evidence.equals(&field(name), data.pointer(there));
         }
@@ -87,9 +132,18 @@ impl RichTemplate {
         let preference = &data["CapacityReservationSpecification"]["CapacityReservationPreference"];
         evidence
             .carried(&[&field("additionalSecurityGroups[].id")], &groups)
-            .shown(&field("additionalSecurityGroups[].filters"), groups.contains(&self.filtered_group))
-            .shown(&field("marketType"), data["InstanceMarketOptions"]["MarketType"] == "capacity-block")
-            .shown(&field("capacityReservationPreference"), preference == "capacity-reservations-only");
+            .shown(
+                &field("additionalSecurityGroups[].filters"),
+                groups.contains(&self.filtered_group),
+            )
+            .shown(
+                &field("marketType"),
+                data["InstanceMarketOptions"]["MarketType"] == "capacity-block",
+            )
+            .shown(
+                &field("capacityReservationPreference"),
+                preference == "capacity-reservations-only",
+            );
     }
 }
 
@@ -103,22 +157,53 @@ pub fn rich_hook() -> Value {
 
 pub fn show_hook(evidence: &mut Evidence<'_>, hooks: &Value) {
     let pairs = [
-        ("lifecycleHooks[].name", "LifecycleHooks[].LifecycleHookName"),
-        ("lifecycleHooks[].lifecycleTransition", "LifecycleHooks[].LifecycleTransition"),
-        ("lifecycleHooks[].notificationTargetARN", "LifecycleHooks[].NotificationTargetARN"),
+        (
+            "lifecycleHooks[].name",
+            "LifecycleHooks[].LifecycleHookName",
+        ),
+        (
+            "lifecycleHooks[].lifecycleTransition",
+            "LifecycleHooks[].LifecycleTransition",
+        ),
+        (
+            "lifecycleHooks[].notificationTargetARN",
+            "LifecycleHooks[].NotificationTargetARN",
+        ),
         ("lifecycleHooks[].roleARN", "LifecycleHooks[].RoleARN"),
-        ("lifecycleHooks[].defaultResult", "LifecycleHooks[].DefaultResult"),
-        ("lifecycleHooks[].notificationMetadata", "LifecycleHooks[].NotificationMetadata"),
+        (
+            "lifecycleHooks[].defaultResult",
+            "LifecycleHooks[].DefaultResult",
+        ),
+        (
+            "lifecycleHooks[].notificationMetadata",
+            "LifecycleHooks[].NotificationMetadata",
+        ),
     ];
     let is_timed = hooks["LifecycleHooks"][0]["HeartbeatTimeout"] == 600;
-    evidence.mapped(hooks, &pairs).shown("lifecycleHooks[].heartbeatTimeout", is_timed);
+    evidence
+        .mapped(hooks, &pairs)
+        .shown("lifecycleHooks[].heartbeatTimeout", is_timed);
 }
 
 /// Each is the name of a field of `awsLaunchTemplate`, and a value for it.
-pub async fn refuse_template_fields(bed: &Bed, ledger: &mut Ledger, base: Value, more: &[(&str, Value)]) {
-    for (field, value) in [("name", json!("other")), ("versionNumber", json!(2))].iter().chain(more) {
+pub async fn refuse_template_fields(
+    bed: &Bed,
+    ledger: &mut Ledger,
+    base: Value,
+    more: &[(&str, Value)],
+) {
+    for (field, value) in [("name", json!("other")), ("versionNumber", json!(2))]
+        .iter()
+        .chain(more)
+    {
         let patch = json!({"metadata": {"namespace": bed.namespace}, "spec": {"awsLaunchTemplate": {*field: value}}});
-        ledger.refused(&bed.plane, &merged(base.clone(), patch), &format!("awsLaunchTemplate.{field}")).await;
+        ledger
+            .refused(
+                &bed.plane,
+                &merged(base.clone(), patch),
+                &format!("awsLaunchTemplate.{field}"),
+            )
+            .await;
     }
 }
 
@@ -126,23 +211,42 @@ pub async fn refuse_template_fields(bed: &Bed, ledger: &mut Ledger, base: Value,
 async fn every_field_of_awsmachinepool() -> Result<()> {
     let bed = Bed::new("pool-fields").await?;
     let mut ledger = Ledger::new(bed.provider.crds(), "AWSMachinePool")?;
-    refuse_template_fields(&bed, &mut ledger, manifests::pool("refused", json!({})), &[]).await;
-    let (cluster, network) = cluster_with_bucket(&bed, 2, json!({})).await?;
+    refuse_template_fields(
+        &bed,
+        &mut ledger,
+        manifests::pool("refused", json!({})),
+        &[],
+    )
+    .await;
+    let readers = json!({"controlPlaneIAMInstanceProfile": "control-plane", "nodesIAMInstanceProfiles": ["nodes"]});
+    let (cluster, network) = cluster_with_bucket(&bed, 2, readers).await?;
     rich_pool(&bed, &mut ledger, &cluster, &network).await?;
     spot_pool(&bed, &mut ledger, &cluster, &network).await?;
 
     let eks = given::eks(&bed, "hosted").await?;
-    let spec = json!({"minSize": 0, "awsLaunchTemplate": {"ami": {"eksLookupType": "AmazonLinux2023"}}});
+    let spec =
+        json!({"minSize": 0, "awsLaunchTemplate": {"ami": {"eksLookupType": "AmazonLinux2023"}}});
     let pool = bed.pool(&eks.cluster, "hosted", spec, 0).await?;
     let data = latest_data(&bed, "hosted").await?;
-    assert!(data["SecurityGroupIds"].to_string().contains(&eks.network.security_groups["node-eks-additional"]));
+    assert!(
+        data["SecurityGroupIds"]
+            .to_string()
+            .contains(&eks.network.security_groups["node-eks-additional"])
+    );
     let is_looked_up = data["ImageId"] == given::amazon_linux_2023(&bed, "1.34").await?;
-    ledger.of(&pool.infrastructure).shown("awsLaunchTemplate.ami.eksLookupType", is_looked_up);
+    ledger
+        .of(&pool.infrastructure)
+        .shown("awsLaunchTemplate.ami.eksLookupType", is_looked_up);
     bed.assert_at_rest().await?;
     ledger.finish()
 }
 
-async fn rich_pool(bed: &Bed, ledger: &mut Ledger, cluster: &Pair, network: &Network) -> Result<()> {
+async fn rich_pool(
+    bed: &Bed,
+    ledger: &mut Ledger,
+    cluster: &Pair,
+    network: &Network,
+) -> Result<()> {
     let template = RichTemplate::new(bed, network).await?;
     let spec = json!({
         "minSize": 1, "maxSize": 7,
@@ -168,11 +272,23 @@ async fn rich_pool(bed: &Bed, ledger: &mut Ledger, cluster: &Pair, network: &Net
     let pool = begin_ignition_pool(bed, cluster, "rich", spec).await?;
     settled(bed, &pool, 1).await?;
     let created = bed.aws.sent("CreateAutoScalingGroup").remove(0);
-    assert_eq!(created["LifecycleHookSpecificationList"][0]["LifecycleHookName"], "drain");
-    bed.edit(&pool.infrastructure, json!({"minSize": 0, "additionalTags": {"more": "yes"}})).await?;
-    let refresh = sends(bed, &pool.infrastructure, "StartInstanceRefresh", 1).await?.remove(0);
+    assert_eq!(
+        created["LifecycleHookSpecificationList"][0]["LifecycleHookName"],
+        "drain"
+    );
+    bed.edit(
+        &pool.infrastructure,
+        json!({"minSize": 0, "additionalTags": {"more": "yes"}}),
+    )
+    .await?;
+    let refresh = sends(bed, &pool.infrastructure, "StartInstanceRefresh", 1)
+        .await?
+        .remove(0);
     let group = settled(bed, &pool, 1).await?;
-    let (object, data) = (bed.plane.get(&pool.infrastructure).await?, latest_data(bed, "rich").await?);
+    let (object, data) = (
+        bed.plane.get(&pool.infrastructure).await?,
+        latest_data(bed, "rich").await?,
+    );
     let (subnets, pointer) = (text(&group, "/VPCZoneIdentifier"), user_data(&data)?);
     let mut evidence = ledger.of(&object);
     template.show(&mut evidence, &data);
@@ -208,17 +324,28 @@ async fn rich_pool(bed: &Bed, ledger: &mut Ledger, cluster: &Pair, network: &Net
         .shown("ignition.storageType", pointer.contains(&format!("s3://{}/machine-pool/rich/", bed.namespace)));
 
     // A hook loses what the spec no longer sets.
-    let plain = json!({"name": "drain", "lifecycleTransition": "autoscaling:EC2_INSTANCE_LAUNCHING"});
-    bed.edit(&pool.infrastructure, json!({"lifecycleHooks": [plain]})).await?;
+    let plain =
+        json!({"name": "drain", "lifecycleTransition": "autoscaling:EC2_INSTANCE_LAUNCHING"});
+    bed.edit(&pool.infrastructure, json!({"lifecycleHooks": [plain]}))
+        .await?;
     let is_plain = async || {
         let hook = hooks(bed, "rich").await?["LifecycleHooks"][0].clone();
-        ensure!(hook["HeartbeatTimeout"] == 3600 && hook["RoleARN"].is_null(), "{hook}");
+        ensure!(
+            hook["HeartbeatTimeout"] == 3600 && hook["RoleARN"].is_null(),
+            "{hook}"
+        );
         Ok(())
     };
-    bed.until(&pool.infrastructure, "a plain hook", is_plain).await
+    bed.until(&pool.infrastructure, "a plain hook", is_plain)
+        .await
 }
 
-async fn spot_pool(bed: &Bed, ledger: &mut Ledger, cluster: &Pair, network: &Network) -> Result<()> {
+async fn spot_pool(
+    bed: &Bed,
+    ledger: &mut Ledger,
+    cluster: &Pair,
+    network: &Network,
+) -> Result<()> {
     let spec = json!({
         "availabilityZones": [network.zones[1]], "availabilityZoneSubnetType": "public",
         "awsLaunchTemplate": {"ami": {"id": images::BASTION}, "spotMarketOptions": {"maxPrice": "0.05"}},
@@ -226,26 +353,45 @@ async fn spot_pool(bed: &Bed, ledger: &mut Ledger, cluster: &Pair, network: &Net
     });
     let pool = bed.pool(cluster, "spot", spec, 1).await?;
     let refreshes = bed.aws.sent("StartInstanceRefresh").len();
-    bed.edit(&pool.infrastructure, json!({"awsLaunchTemplate": {"instanceType": "m5.large"}})).await?;
+    bed.edit(
+        &pool.infrastructure,
+        json!({"awsLaunchTemplate": {"instanceType": "m5.large"}}),
+    )
+    .await?;
     reaches_version(bed, &pool, 2).await?;
-    let (group, data) = (settled(bed, &pool, 1).await?, latest_data(bed, "spot").await?);
+    let (group, data) = (
+        settled(bed, &pool, 1).await?,
+        latest_data(bed, "spot").await?,
+    );
     let is_placed = group["VPCZoneIdentifier"] == network.public[1];
     ledger
         .of(&pool.infrastructure)
         .shown("availabilityZones", is_placed)
         .shown("availabilityZoneSubnetType", is_placed)
         .equals("awsLaunchTemplate.ami.id", &data["ImageId"])
-        .equals("awsLaunchTemplate.spotMarketOptions.maxPrice", &data["InstanceMarketOptions"]["SpotOptions"]["MaxPrice"])
-        .shown("refreshPreferences.disable", bed.aws.sent("StartInstanceRefresh").len() == refreshes);
+        .equals(
+            "awsLaunchTemplate.spotMarketOptions.maxPrice",
+            &data["InstanceMarketOptions"]["SpotOptions"]["MaxPrice"],
+        )
+        .shown(
+            "refreshPreferences.disable",
+            bed.aws.sent("StartInstanceRefresh").len() == refreshes,
+        );
 
     let suspends = async |setting: Value, wanted: &[&str]| {
-        bed.edit(&pool.infrastructure, json!({"suspendProcesses": null})).await?;
-        let object = bed.edit(&pool.infrastructure, json!({"suspendProcesses": setting})).await?;
+        bed.edit(&pool.infrastructure, json!({"suspendProcesses": null}))
+            .await?;
+        let object = bed
+            .edit(&pool.infrastructure, json!({"suspendProcesses": setting}))
+            .await?;
         let check = async || {
             let group = bed.aws.get(Kind::AutoScalingGroup, "spot").await?;
             let found = each(&group, "/SuspendedProcesses", "/ProcessName");
             let is_among = |name: &&str| found.iter().any(|it| it.eq_ignore_ascii_case(name));
-            ensure!(found.len() == wanted.len() && wanted.iter().all(is_among), "{found:?}");
+            ensure!(
+                found.len() == wanted.len() && wanted.iter().all(is_among),
+                "{found:?}"
+            );
             Ok(())
         };
         bed.until(&object, "suspended as asked", check).await?;
@@ -255,7 +401,11 @@ async fn spot_pool(bed: &Bed, ledger: &mut Ledger, cluster: &Pair, network: &Net
         let object = suspends(json!({"processes": {process: true}}), &[process]).await?;
         ledger.of(&object).shown("suspendProcesses.processes", true);
     }
-    let object = suspends(json!({"all": true, "processes": {"launch": false}}), &PROCESSES[1..]).await?;
+    let object = suspends(
+        json!({"all": true, "processes": {"launch": false}}),
+        &PROCESSES[1..],
+    )
+    .await?;
     ledger.of(&object).shown("suspendProcesses.all", true);
     suspends(Value::Null, &[]).await.map(drop)
 }

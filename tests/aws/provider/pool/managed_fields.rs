@@ -13,8 +13,17 @@ use super::*;
 async fn every_field_of_awsmanagedmachinepool() -> Result<()> {
     let bed = Bed::new("managed-fields").await?;
     let mut ledger = Ledger::new(bed.provider.crds(), "AWSManagedMachinePool")?;
-    let refused = [("iamInstanceProfile", json!("nodes")), ("spotMarketOptions", json!({"maxPrice": "1"}))];
-    refuse_template_fields(&bed, &mut ledger, manifests::managed_pool("refused", json!({})), &refused).await;
+    let refused = [
+        ("iamInstanceProfile", json!("nodes")),
+        ("spotMarketOptions", json!({"maxPrice": "1"})),
+    ];
+    refuse_template_fields(
+        &bed,
+        &mut ledger,
+        manifests::managed_pool("refused", json!({})),
+        &refused,
+    )
+    .await;
     let eks = given::eks(&bed, "web").await?;
     rich_pool(&bed, &mut ledger, &eks).await?;
     template_pool(&bed, &mut ledger, &eks).await?;
@@ -24,8 +33,14 @@ async fn every_field_of_awsmanagedmachinepool() -> Result<()> {
     let group = eks.node_group(&bed, &pool, |_| true).await?;
     ledger
         .of(&pool.infrastructure)
-        .shown("remoteAccess.public", group["remoteAccess"] == json!({"ec2SshKey": "default"}))
-        .equals("updateConfig.maxUnavailablePercentage", &group["updateConfig"]["maxUnavailablePercentage"]);
+        .shown(
+            "remoteAccess.public",
+            group["remoteAccess"] == json!({"ec2SshKey": "default"}),
+        )
+        .equals(
+            "updateConfig.maxUnavailablePercentage",
+            &group["updateConfig"]["maxUnavailablePercentage"],
+        );
     bed.assert_at_rest().await?;
     ledger.finish()
 }
@@ -49,46 +64,77 @@ async fn rich_pool(bed: &Bed, ledger: &mut Ledger, eks: &Hosted) -> Result<()> {
     let pool = eks.begin_pool(bed, "rich", spec, 1).await?;
     let group = eks.node_group(bed, &pool, |_| true).await?;
     assert!(bed.aws.sent("UpdateNodegroupVersion").is_empty());
-    let object = bed.shows(&pool.infrastructure, "/status/replicas", json!(1)).await?;
+    let object = bed
+        .shows(&pool.infrastructure, "/status/replicas", json!(1))
+        .await?;
     let scaling_group = text(&group, "/resources/autoScalingGroups/0/name");
     let instances = bed.aws.get(Kind::AutoScalingGroup, scaling_group).await?["Instances"].clone();
-    let (is_placed, sources) = (group["subnets"] == json!([network.public[1]]), group["remoteAccess"].to_string());
+    let (is_placed, sources) = (
+        group["subnets"] == json!([network.public[1]]),
+        group["remoteAccess"].to_string(),
+    );
     assert!(sources.contains(&network.security_groups["cluster"]));
     let mut evidence = ledger.of(&object);
     show_hook(&mut evidence, &hooks(bed, scaling_group).await?);
     given::show_role(bed, &mut evidence, text(&group, "/nodeRole")).await?;
     evidence
-        .mapped(&group, &[
-            ("eksNodegroupName", "nodegroupName"),
-            ("amiType", "amiType"),
-            ("amiVersion", "releaseVersion"),
-            ("labels", "labels"),
-            ("taints[].key", "taints[].key"),
-            ("taints[].value", "taints[].value"),
-            ("diskSize", "diskSize"),
-            ("scaling.minSize", "scalingConfig.minSize"),
-            ("scaling.maxSize", "scalingConfig.maxSize"),
-            ("updateConfig.maxUnavailable", "updateConfig.maxUnavailable"),
-            ("remoteAccess.sshKeyName", "remoteAccess.ec2SshKey"),
-            ("nodeRepairConfig.enabled", "nodeRepairConfig.enabled"),
-        ])
+        .mapped(
+            &group,
+            &[
+                ("eksNodegroupName", "nodegroupName"),
+                ("amiType", "amiType"),
+                ("amiVersion", "releaseVersion"),
+                ("labels", "labels"),
+                ("taints[].key", "taints[].key"),
+                ("taints[].value", "taints[].value"),
+                ("diskSize", "diskSize"),
+                ("scaling.minSize", "scalingConfig.minSize"),
+                ("scaling.maxSize", "scalingConfig.maxSize"),
+                ("updateConfig.maxUnavailable", "updateConfig.maxUnavailable"),
+                ("remoteAccess.sshKeyName", "remoteAccess.ec2SshKey"),
+                ("nodeRepairConfig.enabled", "nodeRepairConfig.enabled"),
+            ],
+        )
         .equals("instanceType", &group["instanceTypes"][0])
-        .shown("taints[].effect", group["taints"][0]["effect"] == "PREFER_NO_SCHEDULE")
+        .shown(
+            "taints[].effect",
+            group["taints"][0]["effect"] == "PREFER_NO_SCHEDULE",
+        )
         .shown("capacityType", group["capacityType"] == "SPOT")
         .shown("availabilityZones", is_placed)
         .shown("availabilityZoneSubnetType", is_placed)
-        .shown("providerIDList", text(&object, "/spec/providerIDList/0").ends_with(text(&instances, "/0/InstanceId")))
+        .shown(
+            "providerIDList",
+            text(&object, "/spec/providerIDList/0").ends_with(text(&instances, "/0/InstanceId")),
+        )
         .carried(&["remoteAccess.sourceSecurityGroups"], &sources)
         .carried(&["additionalTags"], &group["tags"].to_string())
-        .carried(&["roleAdditionalPolicies"], &given::attached_policies(bed, "own-nodes").await?.concat());
+        .carried(
+            &["roleAdditionalPolicies"],
+            &given::attached_policies(bed, "own-nodes").await?.concat(),
+        );
 
     // A new release keeps the version, and only the spec's own hooks are removed.
     let theirs = json!({"AutoScalingGroupName": scaling_group, "LifecycleHookName": "theirs", "LifecycleTransition": "autoscaling:EC2_INSTANCE_LAUNCHING"});
-    bed.aws.call("autoscaling", "PutLifecycleHook", theirs).await?;
-    bed.edit(&object, json!({"amiVersion": "1.33.0-20240202", "lifecycleHooks": null})).await?;
-    eks.node_group(bed, &pool, |it| it["releaseVersion"] == "1.33.0-20240202").await?;
+    bed.aws
+        .call("autoscaling", "PutLifecycleHook", theirs)
+        .await?;
+    bed.edit(
+        &object,
+        json!({"amiVersion": "1.33.0-20240202", "lifecycleHooks": null}),
+    )
+    .await?;
+    eks.node_group(bed, &pool, |it| it["releaseVersion"] == "1.33.0-20240202")
+        .await?;
     assert_eq!(bed.aws.sent("UpdateNodegroupVersion")[0]["version"], "1.33");
-    assert_eq!(each(&hooks(bed, scaling_group).await?, "/LifecycleHooks", "/LifecycleHookName"), ["theirs"]);
+    assert_eq!(
+        each(
+            &hooks(bed, scaling_group).await?,
+            "/LifecycleHooks",
+            "/LifecycleHookName"
+        ),
+        ["theirs"]
+    );
     Ok(())
 }
 
@@ -97,21 +143,39 @@ async fn template_pool(bed: &Bed, ledger: &mut Ledger, eks: &Hosted) -> Result<(
     let spec = json!({"subnetIDs": [eks.network.private[1]], "awsLaunchTemplate": template.spec});
     let pool = eks.begin_pool(bed, "own", spec, 0).await?;
     let at_version = async |number: &str| {
-        let group = eks.node_group(bed, &pool, |it| it["launchTemplate"]["version"] == number).await?;
-        anyhow::Ok((group, bed.plane.get(&pool.infrastructure).await?, latest_data(bed, "web-own").await?))
+        let group = eks
+            .node_group(bed, &pool, |it| it["launchTemplate"]["version"] == number)
+            .await?;
+        anyhow::Ok((
+            group,
+            bed.plane.get(&pool.infrastructure).await?,
+            latest_data(bed, "web-own").await?,
+        ))
     };
     let (group, object, data) = at_version("1").await?;
     assert_eq!(user_data(&data)?, "first");
-    template.show(ledger.of(&object).equals("subnetIDs", &group["subnets"]), &data);
+    template.show(
+        ledger.of(&object).equals("subnetIDs", &group["subnets"]),
+        &data,
+    );
 
     let by_family = json!({"imageLookupFormat": null, "imageLookupOrg": null, "imageLookupBaseOS": null, "ami": {"eksLookupType": "AmazonLinux2023"}});
-    bed.edit(&object, json!({"awsLaunchTemplate": by_family})).await?;
+    bed.edit(&object, json!({"awsLaunchTemplate": by_family}))
+        .await?;
     let (_, object, data) = at_version("2").await?;
     let is_looked_up = data["ImageId"] == given::amazon_linux_2023(bed, "1.33").await?;
-    ledger.of(&object).shown("awsLaunchTemplate.ami.eksLookupType", is_looked_up);
+    ledger
+        .of(&object)
+        .shown("awsLaunchTemplate.ami.eksLookupType", is_looked_up);
 
-    bed.edit(&object, json!({"awsLaunchTemplate": {"ami": {"id": images::BASTION}}})).await?;
+    bed.edit(
+        &object,
+        json!({"awsLaunchTemplate": {"ami": {"id": images::BASTION}}}),
+    )
+    .await?;
     let (_, object, data) = at_version("3").await?;
-    ledger.of(&object).equals("awsLaunchTemplate.ami.id", &data["ImageId"]);
+    ledger
+        .of(&object)
+        .equals("awsLaunchTemplate.ami.id", &data["ImageId"]);
     Ok(())
 }

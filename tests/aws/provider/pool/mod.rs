@@ -23,7 +23,10 @@ const REPLICAS_MANAGED_BY: &str = "cluster.x-k8s.io/replicas-managed-by";
 /// Oldest first.
 async fn versions(bed: &Bed, template: &str) -> Result<Vec<Value>> {
     let asked = json!({"LaunchTemplateName": template});
-    let reply = bed.aws.call("ec2", "DescribeLaunchTemplateVersions", asked).await?;
+    let reply = bed
+        .aws
+        .call("ec2", "DescribeLaunchTemplateVersions", asked)
+        .await?;
     let mut versions = items(&reply, "/LaunchTemplateVersions").to_vec();
     versions.sort_by_key(|it| it["VersionNumber"].as_i64());
     Ok(versions)
@@ -35,32 +38,64 @@ async fn latest_data(bed: &Bed, template: &str) -> Result<Value> {
 }
 
 fn user_data(data: &Value) -> Result<String> {
-    Ok(String::from_utf8(BASE64_STANDARD.decode(text(data, "/UserData"))?)?)
+    Ok(String::from_utf8(
+        BASE64_STANDARD.decode(text(data, "/UserData"))?,
+    )?)
 }
 
 async fn hooks(bed: &Bed, group: &str) -> Result<Value> {
     let asked = json!({"AutoScalingGroupName": group});
-    bed.aws.call("autoscaling", "DescribeLifecycleHooks", asked).await
+    bed.aws
+        .call("autoscaling", "DescribeLifecycleHooks", asked)
+        .await
 }
 
 /// The text at `pointer` in each item of a list, sorted.
 fn each(object: &Value, list: &str, pointer: &str) -> Vec<String> {
-    let mut all: Vec<_> = items(object, list).iter().map(|it| text(it, pointer).to_owned()).collect();
+    let mut all: Vec<_> = items(object, list)
+        .iter()
+        .map(|it| text(it, pointer).to_owned())
+        .collect();
     all.sort();
     all
+}
+
+/// Sorted.
+fn provider_ids(group: &Value) -> Vec<String> {
+    let id = |it| {
+        format!(
+            "aws:///{}/{}",
+            text(it, "/AvailabilityZone"),
+            text(it, "/InstanceId")
+        )
+    };
+    let mut ids: Vec<_> = items(group, "/Instances").iter().map(id).collect();
+    ids.sort();
+    ids
 }
 
 /// Waits until the pool reports the group's `count` instances and owes no refresh. Returns the group.
 async fn settled(bed: &Bed, pool: &Pair, count: usize) -> Result<Value> {
     let check = async || {
-        let group = bed.aws.get(Kind::AutoScalingGroup, name(&pool.infrastructure)).await?;
-        let id = |it| format!("aws:///{}/{}", text(it, "/AvailabilityZone"), text(it, "/InstanceId"));
-        let mut ids: Vec<_> = items(&group, "/Instances").iter().map(id).collect();
-        ids.sort();
+        let group = bed
+            .aws
+            .get(Kind::AutoScalingGroup, name(&pool.infrastructure))
+            .await?;
+        let ids = provider_ids(&group);
         let object = bed.plane.get(&pool.infrastructure).await?;
-        ensure!(ids.len() == count && object["status"]["replicas"] == count, "{ids:?}");
-        ensure!(each(&object, "/spec/providerIDList", "") == ids, "{}", object["spec"]);
-        ensure!(!tags(&group).contains_key("capstan.dev/refresh-due"), "a refresh is due");
+        ensure!(
+            ids.len() == count && object["status"]["replicas"] == count,
+            "{ids:?}"
+        );
+        ensure!(
+            each(&object, "/spec/providerIDList", "") == ids,
+            "{}",
+            object["spec"]
+        );
+        ensure!(
+            !tags(&group).contains_key("capstan.dev/refresh-due"),
+            "a refresh is due"
+        );
         Ok(group)
     };
     let group = bed.until(&pool.infrastructure, "settled", check).await?;
@@ -70,7 +105,12 @@ async fn settled(bed: &Bed, pool: &Pair, count: usize) -> Result<Value> {
 
 async fn reaches_version(bed: &Bed, pool: &Pair, number: u32) -> Result<Value> {
     let number = json!(number.to_string());
-    bed.shows(&pool.infrastructure, "/status/launchTemplateVersion", number).await
+    bed.shows(
+        &pool.infrastructure,
+        "/status/launchTemplateVersion",
+        number,
+    )
+    .await
 }
 
 async fn sends(bed: &Bed, object: &Value, action: &str, times: usize) -> Result<Vec<Value>> {
@@ -83,12 +123,23 @@ async fn sends(bed: &Bed, object: &Value, action: &str, times: usize) -> Result<
 }
 
 fn mutations_since(bed: &Bed, count: usize) -> Vec<String> {
-    bed.aws.mutations().into_iter().skip(count).map(|it| it.action).collect()
+    bed.aws
+        .mutations()
+        .into_iter()
+        .skip(count)
+        .map(|it| it.action)
+        .collect()
 }
 
 /// What `plan` prints for this namespace.
 async fn plan(bed: &Bed) -> Result<String> {
-    let mut command = bed.provider.command(&["plan", "--namespace", &bed.namespace]);
-    let output = command.args(flags(&[])).envs(bed.aws.env()).output().await?;
+    let mut command = bed
+        .provider
+        .command(&["plan", "--namespace", &bed.namespace]);
+    let output = command
+        .args(flags(&[]))
+        .envs(bed.aws.env())
+        .output()
+        .await?;
     Ok(String::from_utf8([output.stdout, output.stderr].concat())?)
 }

@@ -37,7 +37,10 @@ pub fn go_template(bed: &Bed, cluster: &str, name: &str, secret: &str, more: Val
     ];
     let bootstrap = [
         tag(&format!("{PREFIX}/bootstrap-data-hash"), BOOTSTRAP_SHA256),
-        tag(&format!("{PREFIX}/bootstrap-data-secret"), &format!("{}/{secret}", bed.namespace)),
+        tag(
+            &format!("{PREFIX}/bootstrap-data-secret"),
+            &format!("{}/{secret}", bed.namespace),
+        ),
     ];
     let on_instances = [&tags[..], &bootstrap].concat();
     let data = json!({
@@ -56,7 +59,7 @@ pub fn go_template(bed: &Bed, cluster: &str, name: &str, secret: &str, more: Val
     })
 }
 
-/// Returns the group's ARN.
+/// Returns what it writes into the spec.
 async fn lay_out_as_go(bed: &Bed, network: &Network) -> Result<Value> {
     let data = json!({
         "KeyName": "default",
@@ -79,18 +82,38 @@ async fn lay_out_as_go(bed: &Bed, network: &Network) -> Result<Value> {
         }},
         "Tags": Vec::from_iter(tags.map(|it| merged(it.clone(), on_group.clone()))),
     });
-    bed.aws.call("ec2", "CreateLaunchTemplate", template).await?;
-    bed.aws.call("autoscaling", "CreateAutoScalingGroup", group).await?;
-    Ok(bed.aws.get(Kind::AutoScalingGroup, "workers").await?["AutoScalingGroupARN"].clone())
+    bed.aws
+        .call("ec2", "CreateLaunchTemplate", template)
+        .await?;
+    bed.aws
+        .call("autoscaling", "CreateAutoScalingGroup", group)
+        .await?;
+    let group = bed.aws.get(Kind::AutoScalingGroup, "workers").await?;
+    let unsorted = Vec::from_iter(provider_ids(&group).into_iter().rev());
+    Ok(json!({"providerID": group["AutoScalingGroupARN"], "providerIDList": unsorted}))
 }
 
 /// Creates the objects of a pool with the Go provider's finalizer and annotations.
-pub async fn left_by_go(bed: &Bed, cluster: &Pair, mut object: Value, finalizer: &str, version: &str) -> Result<Pair> {
+pub async fn left_by_go(
+    bed: &Bed,
+    cluster: &Pair,
+    mut object: Value,
+    finalizer: &str,
+    version: &str,
+) -> Result<Pair> {
     object["metadata"]["finalizers"] = json!([finalizer]);
     object["metadata"]["annotations"] = json!({APPLIED_TAGS: r#"{"team":"a"}"#});
-    let size = PoolSpec { replicas: 2, version: version.into() };
+    let size = PoolSpec {
+        replicas: 2,
+        version: version.into(),
+    };
     let pool = bed.core.pool(cluster, object, &size).await?;
-    bed.bootstrap_pool(&pool, &format!("{}-bootstrap", name(&pool.owner)), BOOTSTRAP).await?;
+    bed.bootstrap_pool(
+        &pool,
+        &format!("{}-bootstrap", name(&pool.owner)),
+        BOOTSTRAP,
+    )
+    .await?;
     Ok(pool)
 }
 
@@ -100,17 +123,26 @@ async fn a_takeover_changes_nothing_and_plan_warns_of_what_would_replace_machine
     let (cluster, network) = bed.given_cluster("web", 2, json!({})).await?;
     let before = bed.aws.inventory().await?;
     bed.manager.kill();
-    let arn = lay_out_as_go(&bed, &network).await?;
-    let object = manifests::pool("workers", merged(spec(), json!({"providerID": arn})));
+    let written = lay_out_as_go(&bed, &network).await?;
+    let object = manifests::pool("workers", merged(spec(), written));
     let pool = left_by_go(&bed, &cluster, object, FINALIZER, "v1.34.3").await?;
     let said = plan(&bed).await?;
-    assert!(said.contains("0 to create, 0 to change, 0 to delete; 0 unsupported, 0 failing"), "{said}");
+    assert!(
+        said.contains("0 to create, 0 to change, 0 to delete; 0 unsupported, 0 failing"),
+        "{said}"
+    );
 
     let upgrade = |version| json!({"template": {"spec": {"version": version}}});
     bed.edit(&pool.owner, upgrade("v1.33.0")).await?;
     let said = plan(&bed).await?;
-    assert!(said.contains("for image (CreateLaunchTemplateVersion): REPLACES MACHINES"), "{said}");
-    assert!(said.contains(&format!("AWSMachinePool {}/workers would be replaced", bed.namespace)));
+    assert!(
+        said.contains("for image (CreateLaunchTemplateVersion): REPLACES MACHINES"),
+        "{said}"
+    );
+    assert!(said.contains(&format!(
+        "AWSMachinePool {}/workers would be replaced",
+        bed.namespace
+    )));
     bed.edit(&pool.owner, upgrade("v1.34.3")).await?;
 
     bed.manager.restart().await?;
@@ -119,13 +151,21 @@ async fn a_takeover_changes_nothing_and_plan_warns_of_what_would_replace_machine
     assert_eq!(mutations_since(&bed, 0), [""; 0]);
 
     // The volume rides along with the next token, as it would have.
-    bed.bootstrap_pool(&pool, "workers-bootstrap", "token: 2").await?;
+    bed.bootstrap_pool(&pool, "workers-bootstrap", "token: 2")
+        .await?;
     reaches_version(&bed, &pool, 2).await?;
     assert_eq!(settled(&bed, &pool, 2).await?["Instances"], instances);
-    assert_eq!(latest_data(&bed, "workers").await?["BlockDeviceMappings"][0]["Ebs"]["VolumeSize"], 30);
+    assert_eq!(
+        latest_data(&bed, "workers").await?["BlockDeviceMappings"][0]["Ebs"]["VolumeSize"],
+        30
+    );
     assert_eq!(mutations_since(&bed, 0), ["CreateLaunchTemplateVersion"]);
 
-    bed.edit(&pool.infrastructure, json!({"awsLaunchTemplate": {"rootVolume": {"size": 40}}})).await?;
+    bed.edit(
+        &pool.infrastructure,
+        json!({"awsLaunchTemplate": {"rootVolume": {"size": 40}}}),
+    )
+    .await?;
     sends(&bed, &pool.infrastructure, "StartInstanceRefresh", 1).await?;
     bed.remove(&pool).await?;
     assert_eq!(bed.aws.inventory().await?, before);
@@ -136,7 +176,7 @@ async fn a_takeover_changes_nothing_and_plan_warns_of_what_would_replace_machine
 async fn a_pool_of_the_same_name_in_another_namespace_is_left_alone() -> Result<()> {
     let bed = Bed::new("pool-first").await?;
     let (cluster, network) = bed.given_cluster("web", 1, json!({})).await?;
-    let arn = lay_out_as_go(&bed, &network).await?;
+    let written = lay_out_as_go(&bed, &network).await?;
     let ours = bed.pool(&cluster, "ours", json!({}), 1).await?;
     settled(&bed, &ours, 1).await?;
 
@@ -144,12 +184,19 @@ async fn a_pool_of_the_same_name_in_another_namespace_is_left_alone() -> Result<
     let (namesake, _) = other.given_cluster("web", 1, json!({})).await?;
     let (before, mutations) = (bed.aws.inventory().await?, bed.aws.mutations().len());
     // Even with the finalizer and the ARN of a pool that is being taken over.
-    let claimant = manifests::pool("workers", json!({"providerID": arn}));
+    let claimant = manifests::pool("workers", written);
     let claimant = left_by_go(&other, &namesake, claimant, FINALIZER, "v1.34.3").await?;
     let newcomer = other.begin_pool(&namesake, "ours", json!({}), 3).await?;
-    let said = other.says(&newcomer.infrastructure, "Ready", "NameClash").await?;
-    assert!(said.contains(&format!("belongs to {}/ours", bed.namespace)), "{said}");
-    other.says(&claimant.infrastructure, "Ready", "NameClash").await?;
+    let said = other
+        .says(&newcomer.infrastructure, "Ready", "NameClash")
+        .await?;
+    assert!(
+        said.contains(&format!("belongs to {}/ours", bed.namespace)),
+        "{said}"
+    );
+    other
+        .says(&claimant.infrastructure, "Ready", "NameClash")
+        .await?;
     other.remove(&newcomer).await?;
     other.remove(&claimant).await?;
     assert_eq!(mutations_since(&bed, mutations), [""; 0]);

@@ -10,7 +10,7 @@ use capstan_contract::names::{
     CLUSTER_NAME_LABEL, POOL_NAME_LABEL, WATCH_FILTER_LABEL, label_value,
 };
 use capstan_contract::{Machine, MachinePool, owner_name};
-use capstan_reconcile::{Declaration, Fault, Pass, Reader};
+use capstan_reconcile::{Declaration, Fault, Pass, Reader, Writer};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -45,11 +45,17 @@ struct Seat {
 }
 
 impl Roster {
-    pub fn read(reader: &Reader, pool: &AwsMachinePool, owner: &MachinePool) -> Result<Self, Fault> {
+    pub fn read(
+        reader: &Reader,
+        pool: &AwsMachinePool,
+        owner: &MachinePool,
+    ) -> Result<Self, Fault> {
         let cluster = &owner.cluster_name;
         let machines = reader.in_cluster::<Machine>(cluster)?;
         let mut own = reader.in_cluster::<AwsMachine>(cluster)?;
-        own.retain(|it| owner_name(&it.metadata, &AwsMachinePool::KIND) == pool.metadata.name.as_deref());
+        own.retain(|it| {
+            owner_name(&it.metadata, &AwsMachinePool::KIND) == pool.metadata.name.as_deref()
+        });
         let seats = own.iter().filter_map(|it| {
             let machine = machines.iter().find(|machine| {
                 let to = machine.infrastructure.as_ref();
@@ -73,25 +79,36 @@ impl Roster {
         self.seats.iter().map(|seat| seat.provider_id.clone())
     }
 
-    /// `present` are the provider ids that the pool reports.
-    pub async fn converge(
-        &self,
-        pass: &Pass,
-        aws: &Aws,
-        pool: &AwsMachinePool,
-        group: &Group,
-        present: &[String],
-        pace: Pace,
-    ) -> Result<(), Fault> {
-        let writer = pass.writer();
-        for seat in self.seats.iter().filter(|it| !present.contains(&it.provider_id)) {
+    /// Removes the machines of instances that are not among the `present` provider ids.
+    pub async fn unseat(&self, writer: &Writer, present: &[String]) -> Result<(), Fault> {
+        for seat in self
+            .seats
+            .iter()
+            .filter(|it| !present.contains(&it.provider_id))
+        {
             match &seat.machine {
                 Some(machine) => writer.delete::<Machine>(machine).await?,
                 None => writer.delete::<AwsMachine>(&seat.own).await?,
             }
         }
+        Ok(())
+    }
+
+    /// Makes an AWSMachine for each running instance that has none.
+    pub async fn seat(
+        &self,
+        pass: &Pass,
+        aws: &Aws,
+        pool: &AwsMachinePool,
+        group: &Group,
+        pace: Pace,
+    ) -> Result<(), Fault> {
+        let writer = pass.writer();
         let is_seated = |member: &Member| self.provider_ids().any(|id| id == member.provider_id());
-        let unseated = group.members.iter().filter(|it| !it.is_leaving() && !is_seated(it));
+        let unseated = group
+            .members
+            .iter()
+            .filter(|it| !it.is_leaving() && !is_seated(it));
         let unseated: Vec<_> = unseated.collect();
         if unseated.is_empty() || self.is_leaving {
             return Ok(());
@@ -101,7 +118,10 @@ impl Roster {
         let owner = meta::owner_reference(pool, &writer.version::<AwsMachinePool>()?);
         for member in unseated {
             // The group goes on listing an instance that was terminated through its Machine.
-            match instances.iter().find(|it| it.id == member.id && members::is_live(it)) {
+            match instances
+                .iter()
+                .find(|it| it.id == member.id && members::is_live(it))
+            {
                 Some(instance) => {
                     let machine = self.machine(pool, &owner, member, instance);
                     writer.create::<AwsMachine>(machine).await?;
@@ -112,10 +132,25 @@ impl Roster {
         Ok(())
     }
 
-    fn machine(&self, pool: &AwsMachinePool, owner: &Value, member: &Member, instance: &Ec2Instance) -> Value {
-        let prefix: String = meta::name(&pool.metadata).chars().take(LONGEST_PREFIX).collect();
-        let mut labels = json!({CLUSTER_NAME_LABEL: self.cluster, POOL_NAME_LABEL: self.pool_label});
-        if let Some(shard) = pool.metadata.labels.as_ref().and_then(|it| it.get(WATCH_FILTER_LABEL)) {
+    fn machine(
+        &self,
+        pool: &AwsMachinePool,
+        owner: &Value,
+        member: &Member,
+        instance: &Ec2Instance,
+    ) -> Value {
+        let prefix: String = meta::name(&pool.metadata)
+            .chars()
+            .take(LONGEST_PREFIX)
+            .collect();
+        let mut labels =
+            json!({CLUSTER_NAME_LABEL: self.cluster, POOL_NAME_LABEL: self.pool_label});
+        if let Some(shard) = pool
+            .metadata
+            .labels
+            .as_ref()
+            .and_then(|it| it.get(WATCH_FILTER_LABEL))
+        {
             labels[WATCH_FILTER_LABEL] = shard.as_str().into();
         }
         let groups = instance.groups.iter().map(|id| json!({"id": id}));

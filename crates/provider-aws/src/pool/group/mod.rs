@@ -31,6 +31,7 @@ const CONTROLLER: &str = "awsmachinepool";
 const FINALIZER: &str = "awsmachinepool.infrastructure.cluster.x-k8s.io";
 const READY: &str = "ASGReady";
 const DELETING: &str = "ASGDeletionInProgress";
+const FURTHER_LOOKS: u32 = 3;
 
 pub struct Groups {
     pub(super) pace: Pace,
@@ -78,7 +79,10 @@ impl Record {
         Self {
             login: site.login.clone(),
             cluster: site.kubernetes_cluster.clone(),
-            arn: arn.or(previous.map(|it| &it.arn)).cloned().unwrap_or_default(),
+            arn: arn
+                .or(previous.map(|it| &it.arn))
+                .cloned()
+                .unwrap_or_default(),
             bucket: bucket.cloned().unwrap_or_default(),
             inherited: template::inheritance(&spec.aws_launch_template, inherited, is_new),
         }
@@ -118,13 +122,18 @@ impl Infrastructure for Groups {
     }
 
     fn unsupported(&self, object: &AwsMachinePool) -> Vec<Unsupported> {
-        template::unsupported(&object.spec.aws_launch_template, object.metadata.name.as_deref())
+        template::unsupported(
+            &object.spec.aws_launch_template,
+            object.metadata.name.as_deref(),
+        )
     }
 
     async fn inputs(&self, reader: &Reader, object: &AwsMachinePool) -> Result<Inputs, Fault> {
         let (owner, is_new) = (reader.pool()?, !has_finalizer(&object.metadata, FINALIZER));
         let bootstrap = Bootstrap::read(reader, owner.bootstrap_secret.as_deref(), is_new).await?;
-        let roster = self.has_machines.then(|| Roster::read(reader, object, &owner));
+        let roster = self
+            .has_machines
+            .then(|| Roster::read(reader, object, &owner));
         Ok(Inputs {
             site: site::read(reader)?,
             replicas: Replicas::of(&owner),
@@ -146,7 +155,8 @@ impl Infrastructure for Groups {
     }
 
     async fn recover(&self, reader: &Reader, object: &AwsMachinePool) -> Result<Record, Fault> {
-        let is_unmade = object.spec.provider_id.is_empty() && object.status.launch_template_id.is_empty();
+        let is_unmade =
+            object.spec.provider_id.is_empty() && object.status.launch_template_id.is_empty();
         match site::surviving(reader)? {
             Some(site) => Ok(Record::of(object, &site, None)),
             None if is_unmade => Ok(Record::default()),
@@ -163,7 +173,11 @@ impl Infrastructure for Groups {
         }
     }
 
-    async fn credentials(&self, access: &Access<'_>, record: &Record) -> Result<Credentials, Fault> {
+    async fn credentials(
+        &self,
+        access: &Access<'_>,
+        record: &Record,
+    ) -> Result<Credentials, Fault> {
         record.login.credentials(access).await
     }
 
@@ -176,7 +190,8 @@ impl Infrastructure for Groups {
     }
 
     fn claims(object: &AwsMachinePool) -> Vec<String> {
-        let mut claims = template::claims(KIND, &object.metadata, &object.status.launch_template_id);
+        let mut claims =
+            template::claims(KIND, &object.metadata, &object.status.launch_template_id);
         claims.push(claim(meta::name(&object.metadata)));
         claims.extend(Some(object.spec.provider_id.clone()).filter(|arn| !arn.is_empty()));
         claims
@@ -192,20 +207,39 @@ impl Infrastructure for Groups {
     ) -> Result<Progress, Fault> {
         let aws = account.for_controller(CONTROLLER);
         let given = object.clone();
-        Run::new(pass, &aws, saved, &given, inputs, self.pace).converge(object).await
+        Run::new(pass, &aws, saved, &given, inputs, self.pace)
+            .converge(object)
+            .await
     }
 
-    async fn destroy(&self, _: &Writer, account: &Account, saved: &Saved<Record>) -> Result<Progress, Fault> {
+    async fn destroy(
+        &self,
+        _: &Writer,
+        account: &Account,
+        saved: &Saved<Record>,
+    ) -> Result<Progress, Fault> {
         let (aws, Saved { record, proof, .. }) = (account.for_controller(CONTROLLER), saved);
         marks::same_account(&aws, &record.arn)?;
         let name = &proof.mark().name;
-        let (template, group) = (Found::read(&aws, name).await?, aws.group(name).await?);
-        let owns_template = template.as_ref().map(|it| it.ownership(proof, KIND, &record.cluster).may_destroy());
+        let mut group = aws.group(name).await?;
+        // A group that no run has seen may have been made a moment ago, and not show yet.
+        for _ in 0..FURTHER_LOOKS {
+            if group.is_none() && record.arn.is_empty() {
+                tokio::time::sleep(self.pace.busy() / FURTHER_LOOKS).await;
+                group = aws.group(name).await?;
+            }
+        }
+        let template = Found::read(&aws, name).await?;
+        let owns_template = template
+            .as_ref()
+            .map(|it| it.ownership(proof, KIND, &record.cluster).may_destroy());
         let owns_template = owns_template.transpose()?;
         if let Some(group) = group {
             // Of what the Go provider makes, only the template names a namespace.
             let is_marked = group.tags.keys().any(|key| marks::is_mark(key));
-            if (is_marked || owns_template != Some(false)) && record.ownership(proof, &group).may_destroy()? {
+            if (is_marked || owns_template != Some(false))
+                && record.ownership(proof, &group).may_destroy()?
+            {
                 if group.status.is_empty() {
                     aws.delete_group(name).await?;
                 }

@@ -98,7 +98,11 @@ impl<'a> Refresher<'a> {
 
     /// Call it before making the version.
     pub async fn announce(&mut self, version: i64) -> Result<(), Fault> {
-        if self.due.as_ref().is_some_and(|due| due.is_open(self.last.as_ref())) {
+        if self
+            .due
+            .as_ref()
+            .is_some_and(|due| due.is_open(self.last.as_ref()))
+        {
             return Ok(());
         }
         let after = self.last.as_ref().map_or("none", |it| &it.id).to_owned();
@@ -110,14 +114,23 @@ impl<'a> Refresher<'a> {
     }
 
     /// Call it only when `latest_version` is the one that is wanted.
-    pub async fn converge(&self, pass: &Pass, latest_version: i64, pace: Pace) -> Result<Progress, Fault> {
+    pub async fn converge(
+        &self,
+        pass: &Pass,
+        latest_version: i64,
+        pace: Pace,
+    ) -> Result<Progress, Fault> {
         let Some(due) = &self.due else {
             self.observe(pass, pace);
             return Ok(Progress::Done);
         };
         let making_way = || {
             let message = "the instance refresh before this change is being cancelled";
-            Ok(Progress::pending("InstanceRefreshNotReady", message, pace.busy()))
+            Ok(Progress::pending(
+                "InstanceRefreshNotReady",
+                message,
+                pace.busy(),
+            ))
         };
         match (due.step(latest_version, self.last.as_ref()), &self.options) {
             (Step::Forget, _) | (_, None) => {}
@@ -127,7 +140,11 @@ impl<'a> Refresher<'a> {
             }
             (Step::Wait, _) => return making_way(),
             (Step::Start, Some(options)) => {
-                report(pass, STARTED, self.aws.start_refresh(self.group, options).await)?;
+                report(
+                    pass,
+                    STARTED,
+                    self.aws.start_refresh(self.group, options).await,
+                )?;
                 let message = format!("replacing the instances with version {latest_version}");
                 pass.event("InstanceRefreshStarted", message);
             }
@@ -164,7 +181,13 @@ mod tests {
         let due = Due::parse("4 after first").unwrap();
         assert_eq!(due.tag(), "4 after first");
         let step = |version, id: &str, state| {
-            due.step(version, Some(&Refresh { id: id.into(), state }))
+            due.step(
+                version,
+                Some(&Refresh {
+                    id: id.into(),
+                    state,
+                }),
+            )
         };
         assert_eq!(due.step(4, None), Step::Start);
         assert_eq!(step(5, "first", RefreshState::Ended), Step::Start);

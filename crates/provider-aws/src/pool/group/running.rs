@@ -1,7 +1,5 @@
 //! One run for a pool that is not being deleted.
 
-use std::collections::BTreeSet;
-
 use capstan_aws::scaling::{Effect, Group, GroupSettings};
 use capstan_aws::{Aws, Tags};
 use capstan_aws_api::pool::{AwsMachinePool, PoolInstance};
@@ -76,7 +74,10 @@ impl<'a> Run<'a> {
         }
         object.status.asg_status = group.iter().map(|it| it.status.as_str()).collect();
         if !object.status.asg_status.is_empty() {
-            let message = format!("{} is being deleted, and will then be made anew", claim(self.name));
+            let message = format!(
+                "{} is being deleted, and will then be made anew",
+                claim(self.name)
+            );
             return Ok(Progress::pending(DELETING, message, self.pace.busy()));
         }
         let mut found = match found {
@@ -125,8 +126,11 @@ impl<'a> Run<'a> {
         let settings = self.settings(found, None).await?;
         let hooks = hooks::wanted(&self.given.spec.lifecycle_hooks)?;
         let tags = tags::marked(self.tags(), &self.saved.proof);
-        self.aws.create_group(self.name, &settings, &hooks, &tags).await?;
-        self.pass.event("SuccessfulCreate", format!("created {}", claim(self.name)));
+        self.aws
+            .create_group(self.name, &settings, &hooks, &tags)
+            .await?;
+        self.pass
+            .event("SuccessfulCreate", format!("created {}", claim(self.name)));
         Ok(self.launching())
     }
 
@@ -141,7 +145,8 @@ impl<'a> Run<'a> {
         let mut steps = Steps::default();
         steps.note(self.observe(object, group).await)?;
 
-        let mut refresher = Refresher::read(self.aws, group, spec.refresh_preferences.as_ref()).await?;
+        let mut refresher =
+            Refresher::read(self.aws, group, spec.refresh_preferences.as_ref()).await?;
         let revised = self.revise(found, Some(&mut refresher)).await;
         let is_current = revised.is_ok();
         steps.note(revised.map(done))?;
@@ -151,13 +156,21 @@ impl<'a> Run<'a> {
         steps.note(self.suspend(object, group).await.map(done))?;
         steps.note(self.update(found, group).await)?;
         if is_current {
-            steps.note(refresher.converge(self.pass, found.latest.number, self.pace).await)?;
+            steps.note(
+                refresher
+                    .converge(self.pass, found.latest.number, self.pace)
+                    .await,
+            )?;
             steps.note(self.retag(object, found, group).await.map(done))?;
         }
         steps.outcome()
     }
 
-    async fn revise(&self, found: &mut Found, refresher: Option<&mut Refresher<'_>>) -> Result<(), Fault> {
+    async fn revise(
+        &self,
+        found: &mut Found,
+        refresher: Option<&mut Refresher<'_>>,
+    ) -> Result<(), Fault> {
         let blueprint = self.blueprint();
         if let Some(life) = blueprint.bucket().and_then(|it| it.presign) {
             self.pass.recheck_after(life / 4);
@@ -167,8 +180,12 @@ impl<'a> Run<'a> {
                 return Ok(());
             };
             let mut effect = Effect::KeepsMachines;
-            if let Some(refresher) = refresher.filter(|it| it.is_enabled() && revision.outdates_instances) {
-                refresher.announce(found.latest.number.saturating_add(1)).await?;
+            if let Some(refresher) =
+                refresher.filter(|it| it.is_enabled() && revision.outdates_instances)
+            {
+                refresher
+                    .announce(found.latest.number.saturating_add(1))
+                    .await?;
                 effect = Effect::ReplacesMachines;
             }
             blueprint.revise(found, revision, effect, None).await
@@ -176,11 +193,18 @@ impl<'a> Run<'a> {
         report(self.pass, template::READY, revising.await)
     }
 
-    async fn settings(&self, found: &Found, current: Option<&GroupSettings>) -> Result<GroupSettings, Fault> {
+    async fn settings(
+        &self,
+        found: &Found,
+        current: Option<&GroupSettings>,
+    ) -> Result<GroupSettings, Fault> {
         let (spec, inputs) = (&self.given.spec, self.inputs);
         let mut ids = subnets::named(self.aws, &spec.subnets).await?;
         if ids.is_empty() {
-            let (zones, kind) = (&spec.availability_zones, &spec.availability_zone_subnet_type);
+            let (zones, kind) = (
+                &spec.availability_zones,
+                &spec.availability_zone_subnet_type,
+            );
             ids = subnets::of_cluster(&inputs.site.subnets, zones, &inputs.failure_domains, kind)?;
         }
         settings::wanted(spec, inputs.replicas, ids, &found.template, current)
@@ -195,16 +219,20 @@ impl<'a> Run<'a> {
             self.aws.update_group(self.name, &wanted, effect).await?;
             self.pass.recheck_after(self.pace.busy());
         }
-        replicas.follow(self.pass.writer(), &self.inputs.owner, size).await?;
+        replicas
+            .follow(self.pass.writer(), &self.inputs.owner, size)
+            .await?;
         let staying = group.members.iter().filter(|it| !it.is_leaving()).count();
         let size = usize::try_from(size).unwrap_or_default();
         if staying < size && !group.suspended.contains("Launch") {
             return Ok(self.launching());
         }
-        self.pass.recheck_after(match group.members.len() == size || !group.suspended.is_empty() {
-            true => self.pace.idle(replicas.is_autoscaled),
-            false => self.pace.busy(),
-        });
+        self.pass.recheck_after(
+            match group.members.len() == size || !group.suspended.is_empty() {
+                true => self.pace.idle(replicas.is_autoscaled),
+                false => self.pace.busy(),
+            },
+        );
         Ok(Progress::Done)
     }
 
@@ -226,7 +254,8 @@ impl<'a> Run<'a> {
         }
         let turning = |off: bool| {
             let processes = settings::processes(spec).into_iter();
-            let processes = processes.filter(|(name, is_off)| *is_off == off && group.suspended.contains(*name) != off);
+            let processes = processes
+                .filter(|(name, is_off)| *is_off == off && group.suspended.contains(*name) != off);
             processes.map(|(name, _)| name.to_owned()).collect()
         };
         self.aws.suspend_processes(self.name, turning(true)).await?;
@@ -237,7 +266,12 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    async fn retag(&self, object: &mut AwsMachinePool, found: &Found, group: &Group) -> Result<(), Fault> {
+    async fn retag(
+        &self,
+        object: &mut AwsMachinePool,
+        found: &Found,
+        group: &Group,
+    ) -> Result<(), Fault> {
         self.blueprint().retag(found).await?;
         let retag = Retag::new(&group.tags, &self.tags(), &self.applied);
         self.aws.tag_group(self.name, &retag.set, false).await?;
@@ -249,10 +283,10 @@ impl<'a> Run<'a> {
     async fn observe(&self, object: &mut AwsMachinePool, group: &Group) -> Result<Progress, Fault> {
         object.spec.provider_id.clone_from(&group.arn);
         let roster = self.inputs.roster.as_ref();
-        let mut known = BTreeSet::from_iter(object.spec.provider_id_list.iter().cloned());
+        let mut known = object.spec.provider_id_list.clone();
         known.extend(roster.into_iter().flat_map(|it| it.provider_ids()));
         let groups = std::slice::from_ref(&group.name);
-        let ids = members::provider_ids(self.aws, groups, &group.members, known).await?;
+        let ids = members::provider_ids(self.aws, groups, &group.members, &known).await?;
         let instances = ids.iter().map(|id| PoolInstance {
             instance_id: members::instance_id(id).into(),
             ..PoolInstance::default()
@@ -263,7 +297,10 @@ impl<'a> Run<'a> {
         meta::annotate(&mut object.metadata, RECONCILED, "true");
         self.pass.provisioned();
         if let Some(roster) = roster {
-            roster.converge(self.pass, self.aws, self.given, group, &ids, self.pace).await?;
+            roster
+                .seat(self.pass, self.aws, self.given, group, self.pace)
+                .await?;
+            roster.unseat(self.pass.writer(), &ids).await?;
         }
         Ok(Progress::Done)
     }
@@ -271,6 +308,9 @@ impl<'a> Run<'a> {
 
 fn note_template(object: &mut AwsMachinePool, found: &Found) {
     found.correct_root_device(&mut object.spec.aws_launch_template);
-    object.status.launch_template_id.clone_from(&found.template.id);
+    object
+        .status
+        .launch_template_id
+        .clone_from(&found.template.id);
     object.status.launch_template_version = found.latest.number.to_string();
 }

@@ -38,19 +38,31 @@ pub fn wanted(
             name: template.name.clone(),
             version: LATEST.into(),
         },
-        mixed: spec.mixed_instances_policy.as_ref().map(|it| mix(it, found_mix)),
+        mixed: spec
+            .mixed_instances_policy
+            .as_ref()
+            .map(|it| mix(it, found_mix)),
     })
 }
 
 fn mix(policy: &MixedInstancesPolicy, found: Option<&MixedPolicy>) -> MixedPolicy {
-    let distribution = policy.instances_distribution.as_ref().map(|it| Distribution {
-        on_demand_strategy: it.on_demand_allocation_strategy.clone(),
-        spot_strategy: it.spot_allocation_strategy.clone(),
-        on_demand_base: it.on_demand_base_capacity.map_or(0, narrow),
-        on_demand_percentage: it.on_demand_percentage_above_base_capacity.map_or(100, narrow),
-    });
+    let distribution = policy
+        .instances_distribution
+        .as_ref()
+        .map(|it| Distribution {
+            on_demand_strategy: it.on_demand_allocation_strategy.clone(),
+            spot_strategy: it.spot_allocation_strategy.clone(),
+            on_demand_base: it.on_demand_base_capacity.map_or(0, narrow),
+            on_demand_percentage: it
+                .on_demand_percentage_above_base_capacity
+                .map_or(100, narrow),
+        });
     MixedPolicy {
-        instance_types: policy.overrides.iter().map(|it| it.instance_type.clone()).collect(),
+        instance_types: policy
+            .overrides
+            .iter()
+            .map(|it| it.instance_type.clone())
+            .collect(),
         distribution: distribution.or_else(|| found?.distribution.clone()),
     }
 }
@@ -69,12 +81,19 @@ pub fn update(found: &GroupSettings, wanted: &GroupSettings) -> Option<Effect> {
     }
     // AWS moves instances out of a subnet that is dropped, and between Spot and On-Demand.
     let replaces = !found.subnets.is_subset(&wanted.subnets) || shares(&found) != shares(wanted);
-    Some(if replaces { Effect::ReplacesMachines } else { Effect::KeepsMachines })
+    Some(if replaces {
+        Effect::ReplacesMachines
+    } else {
+        Effect::KeepsMachines
+    })
 }
 
 fn shares(settings: &GroupSettings) -> Option<(i32, i32)> {
     let distribution = settings.mixed.as_ref()?.distribution.as_ref()?;
-    let shares = (distribution.on_demand_base, distribution.on_demand_percentage);
+    let shares = (
+        distribution.on_demand_base,
+        distribution.on_demand_percentage,
+    );
     (distribution.on_demand_percentage < 100).then_some(shares)
 }
 
@@ -105,8 +124,15 @@ mod tests {
     fn settings(spec: Value, subnets: &[&str], found: Option<&GroupSettings>) -> GroupSettings {
         let mut spec: MachinePoolSpec = serde_json::from_value(spec).unwrap();
         spec.max_size = 3;
-        let replicas = Replicas { count: 2, is_autoscaled: false };
-        let template = Template { id: "lt-1".into(), name: "a".into(), ..Template::default() };
+        let replicas = Replicas {
+            count: 2,
+            is_autoscaled: false,
+        };
+        let template = Template {
+            id: "lt-1".into(),
+            name: "a".into(),
+            ..Template::default()
+        };
         let subnets = subnets.iter().map(ToString::to_string).collect();
         wanted(&spec, replicas, subnets, &template, found).unwrap()
     }
@@ -118,7 +144,10 @@ mod tests {
         found.cooldown = Some(300);
         found.template.id.clear();
         found.mixed.as_mut().unwrap().distribution = Some(Distribution::default());
-        assert_eq!(update(&found, &settings(spec, &["a", "b"], Some(&found))), None);
+        assert_eq!(
+            update(&found, &settings(spec, &["a", "b"], Some(&found))),
+            None
+        );
     }
 
     #[test]
@@ -135,7 +164,9 @@ mod tests {
     #[test]
     fn false_exempts_a_process_from_all() {
         let spec = serde_json::from_value(json!({"all": true, "processes": {"launch": false}}));
-        let running = processes(Some(&spec.unwrap())).into_iter().filter(|(_, is_off)| !is_off);
+        let running = processes(Some(&spec.unwrap()))
+            .into_iter()
+            .filter(|(_, is_off)| !is_off);
         assert_eq!(Vec::from_iter(running), [("Launch", false)]);
     }
 }

@@ -9,8 +9,8 @@ use capstan_aws::Credentials;
 use capstan_aws_api::pool::AwsManagedMachinePool;
 use capstan_contract::MachinePool;
 use capstan_reconcile::{
-    Access, Contract, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader, Role, Saved,
-    Unsupported, Writer,
+    Access, Contract, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader, Role,
+    Saved, Unsupported, Writer,
 };
 use serde::{Deserialize, Serialize};
 
@@ -73,10 +73,20 @@ impl Record {
 impl NodeGroups {
     fn role_name(&self, object: &AwsManagedMachinePool, site: &Site) -> String {
         let (spec, cluster) = (&object.spec, &site.kubernetes_cluster);
-        ROLE_NAMES.choose(&spec.role_name, self.makes_roles, cluster, &spec.eks_nodegroup_name)
+        ROLE_NAMES.choose(
+            &spec.role_name,
+            self.makes_roles,
+            cluster,
+            &spec.eks_nodegroup_name,
+        )
     }
 
-    fn record_at(&self, object: &AwsManagedMachinePool, site: &Site, previous: Option<&Record>) -> Record {
+    fn record_at(
+        &self,
+        object: &AwsManagedMachinePool,
+        site: &Site,
+        previous: Option<&Record>,
+    ) -> Record {
         let role = self.makes_roles.then(|| self.role_name(object, site));
         let (name, cluster) = (&object.spec.eks_nodegroup_name, &site.kubernetes_cluster);
         let mut record = Record {
@@ -110,14 +120,22 @@ impl Infrastructure for NodeGroups {
 
     fn unsupported(&self, object: &AwsManagedMachinePool) -> Vec<Unsupported> {
         let launch = object.spec.aws_launch_template.iter();
-        launch.flat_map(|it| template::unsupported(it, None)).collect()
+        launch
+            .flat_map(|it| template::unsupported(it, None))
+            .collect()
     }
 
-    async fn inputs(&self, reader: &Reader, object: &AwsManagedMachinePool) -> Result<Inputs, Fault> {
+    async fn inputs(
+        &self,
+        reader: &Reader,
+        object: &AwsManagedMachinePool,
+    ) -> Result<Inputs, Fault> {
         let (parent, owner) = (Parent::read(reader)?, reader.pool()?);
         let is_new = !has_finalizer(&object.metadata, FINALIZER);
         let bootstrap = match object.spec.aws_launch_template {
-            Some(_) => Some(Bootstrap::read(reader, owner.bootstrap_secret.as_deref(), is_new).await?),
+            Some(_) => {
+                Some(Bootstrap::read(reader, owner.bootstrap_secret.as_deref(), is_new).await?)
+            }
             None => None,
         };
         Ok(Inputs {
@@ -130,19 +148,35 @@ impl Infrastructure for NodeGroups {
         })
     }
 
-    fn record(&self, object: &AwsManagedMachinePool, inputs: &Inputs, previous: Option<&Record>) -> Result<Record, Fault> {
+    fn record(
+        &self,
+        object: &AwsManagedMachinePool,
+        inputs: &Inputs,
+        previous: Option<&Record>,
+    ) -> Result<Record, Fault> {
         let mut record = self.record_at(object, &inputs.parent.site, previous);
-        record.place = record.place.under(&inputs.parent, previous.map(|it| &it.place));
+        record.place = record
+            .place
+            .under(&inputs.parent, previous.map(|it| &it.place));
         Ok(record)
     }
 
-    async fn recover(&self, reader: &Reader, object: &AwsManagedMachinePool) -> Result<Record, Fault> {
+    async fn recover(
+        &self,
+        reader: &Reader,
+        object: &AwsManagedMachinePool,
+    ) -> Result<Record, Fault> {
         let spec = &object.spec;
         match site::surviving(reader)? {
             Some(site) => Ok(self.record_at(object, &site, None)),
             // Either provider fills the role's name in before it makes the node group.
-            None if spec.role_name.is_empty() && object.status.launch_template_id.is_empty() => Ok(Record::default()),
-            None => Err(unrecoverable(&format!("{WHAT} {}", spec.eks_nodegroup_name))),
+            None if spec.role_name.is_empty() && object.status.launch_template_id.is_empty() => {
+                Ok(Record::default())
+            }
+            None => Err(unrecoverable(&format!(
+                "{WHAT} {}",
+                spec.eks_nodegroup_name
+            ))),
         }
     }
 
@@ -150,13 +184,22 @@ impl Infrastructure for NodeGroups {
         let place = &mut record.place;
         place.amend(reader);
         let cluster = reader.cluster_name().ok().flatten().unwrap_or_default();
-        let others = reader.in_cluster::<AwsManagedMachinePool>(&cluster).unwrap_or_default();
-        if others.iter().any(|it| it.spec.role_name == place.role && !meta::is_deleting(&it.metadata)) {
+        let others = reader
+            .in_cluster::<AwsManagedMachinePool>(&cluster)
+            .unwrap_or_default();
+        if others
+            .iter()
+            .any(|it| it.spec.role_name == place.role && !meta::is_deleting(&it.metadata))
+        {
             place.role.clear();
         }
     }
 
-    async fn credentials(&self, access: &Access<'_>, record: &Record) -> Result<Credentials, Fault> {
+    async fn credentials(
+        &self,
+        access: &Access<'_>,
+        record: &Record,
+    ) -> Result<Credentials, Fault> {
         record.place.login.credentials(access).await
     }
 
@@ -170,8 +213,13 @@ impl Infrastructure for NodeGroups {
 
     fn claims(object: &AwsManagedMachinePool) -> Vec<String> {
         let (metadata, spec) = (&object.metadata, &object.spec);
-        let mut claims = eks_part::claims(metadata, WHAT, &spec.eks_nodegroup_name, &spec.role_name);
-        claims.extend(template::claims(KIND, metadata, &object.status.launch_template_id));
+        let mut claims =
+            eks_part::claims(metadata, WHAT, &spec.eks_nodegroup_name, &spec.role_name);
+        claims.extend(template::claims(
+            KIND,
+            metadata,
+            &object.status.launch_template_id,
+        ));
         claims
     }
 
@@ -185,10 +233,17 @@ impl Infrastructure for NodeGroups {
     ) -> Result<Progress, Fault> {
         object.spec.role_name = self.role_name(object, &inputs.parent.site);
         let (aws, given) = (account.for_controller(CONTROLLER), object.clone());
-        Run::new(self, pass, &aws, saved, &given, inputs).converge(object).await
+        Run::new(self, pass, &aws, saved, &given, inputs)
+            .converge(object)
+            .await
     }
 
-    async fn destroy(&self, _: &Writer, account: &Account, saved: &Saved<Record>) -> Result<Progress, Fault> {
+    async fn destroy(
+        &self,
+        _: &Writer,
+        account: &Account,
+        saved: &Saved<Record>,
+    ) -> Result<Progress, Fault> {
         let (aws, Saved { record, proof, .. }) = (&account.for_controller(CONTROLLER), saved);
         let place = &record.place;
         marks::same_account(aws, &place.arn)?;

@@ -13,15 +13,27 @@ use crate::pool::replicas::Replicas;
 use crate::pool::subnets;
 
 /// What EKS gives a node group that names no sizes.
-const DEFAULT_SIZES: NodeSizes = NodeSizes { min: 1, max: 2, desired: 2 };
+const DEFAULT_SIZES: NodeSizes = NodeSizes {
+    min: 1,
+    max: 2,
+    desired: 2,
+};
 
 /// Leaves the role, the template and the tags to the caller.
 pub fn new_group(spec: &ManagedPoolSpec, inputs: &Inputs) -> Result<NewNodeGroup, Fault> {
     let site = &inputs.parent.site;
     let mut subnets = spec.subnet_ids.clone();
     if subnets.is_empty() {
-        let (zones, kind) = (&spec.availability_zones, &spec.availability_zone_subnet_type);
-        subnets.extend(subnets::of_cluster(&site.subnets, zones, &inputs.failure_domains, kind)?);
+        let (zones, kind) = (
+            &spec.availability_zones,
+            &spec.availability_zone_subnet_type,
+        );
+        subnets.extend(subnets::of_cluster(
+            &site.subnets,
+            zones,
+            &inputs.failure_domains,
+            kind,
+        )?);
     }
     let mut new = NewNodeGroup {
         subnets,
@@ -31,7 +43,11 @@ pub fn new_group(spec: &ManagedPoolSpec, inputs: &Inputs) -> Result<NewNodeGroup
             _ => "ON_DEMAND".into(),
         },
         disk_size: spec.disk_size,
-        ssh: spec.remote_access.as_ref().map(|it| ssh(it, site)).transpose()?,
+        ssh: spec
+            .remote_access
+            .as_ref()
+            .map(|it| ssh(it, site))
+            .transpose()?,
         config: config(spec, inputs.replicas, None)?,
         ..NewNodeGroup::default()
     };
@@ -49,7 +65,11 @@ fn ssh(access: &RemoteAccess, site: &Site) -> Result<SshAccess, Fault> {
     if !access.public {
         sources.clone_from(&access.source_security_groups);
         sources.push(site.group("cluster")?);
-        sources.extend(site.has_bastion.then(|| site.group("bastion")).transpose()?);
+        sources.extend(
+            site.has_bastion
+                .then(|| site.group("bastion"))
+                .transpose()?,
+        );
     }
     let key_name = access.ssh_key_name.as_ref().or(site.ssh_key.as_ref());
     Ok(SshAccess {
@@ -58,7 +78,11 @@ fn ssh(access: &RemoteAccess, site: &Site) -> Result<SshAccess, Fault> {
     })
 }
 
-pub fn config(spec: &ManagedPoolSpec, replicas: Replicas, found: Option<&NodeConfig>) -> Result<NodeConfig, Fault> {
+pub fn config(
+    spec: &ManagedPoolSpec,
+    replicas: Replicas,
+    found: Option<&NodeConfig>,
+) -> Result<NodeConfig, Fault> {
     let taints = spec.taints.iter().map(|it| NodeTaint {
         key: it.key.clone(),
         value: it.value.clone(),
@@ -72,15 +96,24 @@ pub fn config(spec: &ManagedPoolSpec, replicas: Replicas, found: Option<&NodeCon
         labels: spec.labels.clone(),
         taints: taints.collect(),
         sizes: sizes(spec, replicas, found.map(|it| it.sizes))?,
-        unavailable: unavailable.or(found.map(|it| it.unavailable)).unwrap_or_default(),
+        unavailable: unavailable
+            .or(found.map(|it| it.unavailable))
+            .unwrap_or_default(),
         repair: spec.node_repair_config.as_ref().and_then(|it| it.enabled) == Some(true),
     })
 }
 
 /// A bound that the spec leaves open stays as it is, until it is in the way.
-fn sizes(spec: &ManagedPoolSpec, replicas: Replicas, found: Option<NodeSizes>) -> Result<NodeSizes, Fault> {
+fn sizes(
+    spec: &ManagedPoolSpec,
+    replicas: Replicas,
+    found: Option<NodeSizes>,
+) -> Result<NodeSizes, Fault> {
     let given = spec.scaling.clone().unwrap_or_default();
-    let (least, most) = (given.min_size.unwrap_or(0), given.max_size.unwrap_or(i32::MAX));
+    let (least, most) = (
+        given.min_size.unwrap_or(0),
+        given.max_size.unwrap_or(i32::MAX),
+    );
     let desired = replicas.within(least, most, found.map(|it| it.desired))?;
     let before = found.unwrap_or(DEFAULT_SIZES);
     Ok(NodeSizes {
@@ -132,22 +165,45 @@ mod tests {
     fn open_bounds_make_room_and_given_ones_hold() {
         let sized = |scaling, count, is_autoscaled, found| {
             let spec = serde_json::from_value(json!({"scaling": scaling})).unwrap();
-            let sizes = sizes(&spec, Replicas { count, is_autoscaled }, found);
+            let sizes = sizes(
+                &spec,
+                Replicas {
+                    count,
+                    is_autoscaled,
+                },
+                found,
+            );
             sizes.ok().map(|it| (it.min, it.desired, it.max))
         };
-        let found = Some(NodeSizes { min: 2, max: 9, desired: 7 });
+        let found = Some(NodeSizes {
+            min: 2,
+            max: 9,
+            desired: 7,
+        });
         assert_eq!(sized(json!(null), 0, false, None), Some((0, 0, 2)));
         assert_eq!(sized(json!(null), 5, false, None), Some((1, 5, 5)));
         assert_eq!(sized(json!(null), 3, false, found), Some((2, 3, 9)));
         assert_eq!(sized(json!({"maxSize": 4}), 5, false, found), None);
-        assert_eq!(sized(json!({"maxSize": 4}), 1, true, found), Some((2, 4, 4)));
+        assert_eq!(
+            sized(json!({"maxSize": 4}), 1, true, found),
+            Some((2, 4, 4))
+        );
         assert_eq!(sized(json!({"minSize": 3}), 1, true, None), Some((3, 3, 3)));
     }
 
     #[test]
     fn upgrades_go_one_minor_at_a_time_behind_the_control_plane() {
-        let found = NodeGroup { version: "1.31".into(), release: "r1".into(), ..NodeGroup::default() };
-        let step = |version, release, control_plane| match image_upgrade(&found, version, release, control_plane) {
+        let found = NodeGroup {
+            version: "1.31".into(),
+            release: "r1".into(),
+            ..NodeGroup::default()
+        };
+        let step = |version, release, control_plane| match image_upgrade(
+            &found,
+            version,
+            release,
+            control_plane,
+        ) {
             Ok(Some(NodeUpgrade::Image { version, release })) => format!("{version} {release}"),
             Ok(_) => "none".into(),
             Err(fault) => fault.class().into(),

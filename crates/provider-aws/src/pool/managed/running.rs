@@ -82,7 +82,10 @@ impl<'a> Run<'a> {
             "ACTIVE" | "DEGRADED" => self.maintain(object, &found).await,
             _ => {
                 object.status.failure_message.clone_from(&message);
-                Err(Fault::rejected("Failed", message + "; delete this pool and make it anew"))
+                Err(Fault::rejected(
+                    "Failed",
+                    message + "; delete this pool and make it anew",
+                ))
             }
         }
     }
@@ -97,16 +100,29 @@ impl<'a> Run<'a> {
             tags: tags::marked(self.tags(), &self.saved.proof),
             ..basics
         };
-        self.aws.create_node_group(&self.place.cluster, &self.place.name, &new).await?;
-        self.pass.event("SuccessfulCreate", format!("created {WHAT} {}", self.place.name));
+        self.aws
+            .create_node_group(&self.place.cluster, &self.place.name, &new)
+            .await?;
+        self.pass.event(
+            "SuccessfulCreate",
+            format!("created {WHAT} {}", self.place.name),
+        );
         Ok(self.pending("Creating", self.describe("CREATING", &[])))
     }
 
-    async fn maintain(&self, object: &mut AwsManagedMachinePool, found: &NodeGroup) -> Result<Progress, Fault> {
+    async fn maintain(
+        &self,
+        object: &mut AwsManagedMachinePool,
+        found: &NodeGroup,
+    ) -> Result<Progress, Fault> {
         let (mut steps, done) = (Steps::default(), |()| Progress::Done);
         let groups = self.observe(object, found).await?;
         if found.status == "DEGRADED" {
-            steps.note(Ok(self.pending("Degraded", self.describe(&found.status, &found.issues))))?;
+            let (message, pace) = (
+                self.describe(&found.status, &found.issues),
+                self.controller.pace,
+            );
+            steps.note(Ok(Progress::pending("Degraded", message, pace.idle(true))))?;
         }
         steps.note(self.role().await.map(|_| Progress::Done))?;
         steps.note(self.hooks(object, &groups).await.map(done))?;
@@ -114,7 +130,11 @@ impl<'a> Run<'a> {
         steps.note(self.configure(found).await)?;
         match self.template(object, Some(found)).await {
             Ok(template) => {
-                steps.note(self.retag(object, found, &groups, template.as_ref()).await.map(done))?;
+                steps.note(
+                    self.retag(object, found, &groups, template.as_ref())
+                        .await
+                        .map(done),
+                )?;
                 steps.note(self.upgrade(found, template).await)?;
             }
             Err(fault) => steps.note(Err(fault))?,
@@ -125,17 +145,24 @@ impl<'a> Run<'a> {
     async fn role(&self) -> Result<String, Fault> {
         let (spec, gates) = (&self.given.spec, self.controller);
         let ensuring = async {
-            if gates.makes_roles && !gates.adds_policies && !spec.role_additional_policies.is_empty() {
+            if gates.makes_roles
+                && !gates.adds_policies
+                && !spec.role_additional_policies.is_empty()
+            {
                 let message = "spec.roleAdditionalPolicies needs the feature gate EKSAllowAddRoles";
                 return Err(Fault::rejected("FeatureGateOff", message));
             }
-            let policies = POLICIES.iter().map(|name| roles::managed_policy(self.aws, name));
+            let policies = POLICIES
+                .iter()
+                .map(|name| roles::managed_policy(self.aws, name));
             let role = roles::Role {
                 name: &spec.role_name,
                 path: &spec.role_path,
                 boundary: &spec.role_permissions_boundary,
                 service: "ec2.amazonaws.com",
-                policies: policies.chain(spec.role_additional_policies.clone()).collect(),
+                policies: policies
+                    .chain(spec.role_additional_policies.clone())
+                    .collect(),
                 tags: &self.additional,
                 cluster: &self.place.owner,
             };
@@ -161,7 +188,11 @@ impl<'a> Run<'a> {
     }
 
     /// A node group launches from one numbered version, so each new one replaces its nodes.
-    async fn template(&self, object: &mut AwsManagedMachinePool, group: Option<&NodeGroup>) -> Result<Option<Found>, Fault> {
+    async fn template(
+        &self,
+        object: &mut AwsManagedMachinePool,
+        group: Option<&NodeGroup>,
+    ) -> Result<Option<Found>, Fault> {
         let Some(blueprint) = self.blueprint() else {
             return Ok(None);
         };
@@ -169,11 +200,15 @@ impl<'a> Run<'a> {
             let Some(mut found) = Found::read(self.aws, blueprint.name).await? else {
                 return blueprint.create().await;
             };
-            found.ownership(blueprint.proof, KIND, &self.place.cluster).require()?;
+            found
+                .ownership(blueprint.proof, KIND, &self.place.cluster)
+                .require()?;
             if let Some(revision) = blueprint.revision(&found).await? {
                 let in_use = group.and_then(|it| Some(it.template.as_ref()?.1));
                 let effect = group.map_or(Effect::KeepsMachines, |_| Effect::ReplacesMachines);
-                blueprint.revise(&mut found, revision, effect, in_use).await?;
+                blueprint
+                    .revise(&mut found, revision, effect, in_use)
+                    .await?;
             }
             Ok(found)
         };
@@ -181,7 +216,10 @@ impl<'a> Run<'a> {
         if let Some(launch) = &mut object.spec.aws_launch_template {
             found.correct_root_device(launch);
         }
-        object.status.launch_template_id.clone_from(&found.template.id);
+        object
+            .status
+            .launch_template_id
+            .clone_from(&found.template.id);
         object.status.launch_template_version = found.latest.number.to_string();
         Ok(Some(found))
     }
@@ -192,7 +230,9 @@ impl<'a> Run<'a> {
         if wanted == found.config {
             return Ok(Progress::Done);
         }
-        let configuring = self.aws.configure_node_group(cluster, name, &found.config, &wanted);
+        let configuring = self
+            .aws
+            .configure_node_group(cluster, name, &found.config, &wanted);
         eks_part::unless_busy(configuring.await)?;
         Ok(self.pending("Updating", self.describe("UPDATING", &[])))
     }
@@ -201,11 +241,15 @@ impl<'a> Run<'a> {
         let upgrade = match template.map(|it| (it.template.id, it.latest.number)) {
             // A read that lags may show an earlier version as the latest.
             Some((id, version)) => {
-                let is_behind = found.template.as_ref().is_none_or(|it| it.0 != id || it.1 < version);
+                let is_behind = found
+                    .template
+                    .as_ref()
+                    .is_none_or(|it| it.0 != id || it.1 < version);
                 is_behind.then_some(NodeUpgrade::Template { id, version })
             }
             None => {
-                let (version, release) = (self.inputs.version.as_deref(), &self.given.spec.ami_version);
+                let (version, release) =
+                    (self.inputs.version.as_deref(), &self.given.spec.ami_version);
                 request::image_upgrade(found, version, release, &self.inputs.parent.version)?
             }
         };
@@ -217,7 +261,11 @@ impl<'a> Run<'a> {
         Ok(self.pending("Updating", self.describe("UPDATING", &[])))
     }
 
-    async fn hooks(&self, object: &mut AwsManagedMachinePool, groups: &[Group]) -> Result<(), Fault> {
+    async fn hooks(
+        &self,
+        object: &mut AwsManagedMachinePool,
+        groups: &[Group],
+    ) -> Result<(), Fault> {
         let wanted = &self.given.spec.lifecycle_hooks;
         let put = meta::annotation(&self.given.metadata, OWN_HOOKS);
         if wanted.is_empty() && put.is_none() || groups.is_empty() {
@@ -245,7 +293,12 @@ impl<'a> Run<'a> {
         groups: &[Group],
         template: Option<&Found>,
     ) -> Result<(), Fault> {
-        eks_part::retag(self.aws, &found.arn, Retag::new(&found.tags, &self.tags(), &self.applied)).await?;
+        eks_part::retag(
+            self.aws,
+            &found.arn,
+            Retag::new(&found.tags, &self.tags(), &self.applied),
+        )
+        .await?;
         // EKS passes a node group's tags on to nothing.
         for group in groups {
             let retag = Retag::new(&group.tags, &self.additional, &self.applied);
@@ -260,23 +313,30 @@ impl<'a> Run<'a> {
     }
 
     /// Reports the nodes, and returns the Auto Scaling groups that hold them.
-    async fn observe(&self, object: &mut AwsManagedMachinePool, found: &NodeGroup) -> Result<Vec<Group>, Fault> {
+    async fn observe(
+        &self,
+        object: &mut AwsManagedMachinePool,
+        found: &NodeGroup,
+    ) -> Result<Vec<Group>, Fault> {
         let mut groups = Vec::new();
         for name in &found.scaling_groups {
             groups.extend(self.aws.group(name).await?);
         }
         let members: Vec<_> = groups.iter().flat_map(|it| it.members.clone()).collect();
-        let known = object.spec.provider_id_list.iter().cloned().collect();
+        let known = &object.spec.provider_id_list;
         let ids = members::provider_ids(self.aws, &found.scaling_groups, &members, known).await?;
         let (replicas, size) = (self.inputs.replicas, found.config.sizes.desired);
         object.status.replicas = ids.len().try_into().ok();
         object.spec.provider_id_list = ids;
         self.pass.provisioned();
-        self.pass.recheck_after(match object.status.replicas == Some(size) {
-            true => self.controller.pace.idle(replicas.is_autoscaled),
-            false => self.controller.pace.busy(),
-        });
-        replicas.follow(self.pass.writer(), &self.inputs.owner, size).await?;
+        self.pass
+            .recheck_after(match object.status.replicas == Some(size) {
+                true => self.controller.pace.idle(replicas.is_autoscaled),
+                false => self.controller.pace.busy(),
+            });
+        replicas
+            .follow(self.pass.writer(), &self.inputs.owner, size)
+            .await?;
         Ok(groups)
     }
 

@@ -17,7 +17,11 @@ pub struct Allowance {
 }
 
 /// The differences that make running instances outdated, by name.
-pub fn outdating(found: &TemplateData, wanted: &TemplateData, allow: Allowance) -> Vec<&'static str> {
+pub fn outdating(
+    found: &TemplateData,
+    wanted: &TemplateData,
+    allow: Allowance,
+) -> Vec<&'static str> {
     let secret = |data: &TemplateData| data.instance_tags.get(SECRET_TAG).cloned();
     let is_block = |data: &TemplateData| data.market == Market::CapacityBlock;
     macro_rules! differs {
@@ -30,13 +34,25 @@ pub fn outdating(found: &TemplateData, wanted: &TemplateData, allow: Allowance) 
         ("instance type", found.instance_type != wanted.instance_type),
         ("SSH key", found.key_name != wanted.key_name),
         ("instance profile", differs!(profile)),
-        ("security groups", found.security_groups != wanted.security_groups),
+        (
+            "security groups",
+            found.security_groups != wanted.security_groups,
+        ),
         ("Spot options", differs!(spot_price)),
         ("metadata options", differs!(metadata)),
         ("DNS options", differs!(dns)),
-        ("capacity reservation", found.reservation != wanted.reservation),
-        ("bootstrap Secret", secret(found).is_some() && differs!(secret)),
-        ("tags", !allow.tags && found.volume_tags != wanted.volume_tags),
+        (
+            "capacity reservation",
+            found.reservation != wanted.reservation,
+        ),
+        (
+            "bootstrap Secret",
+            secret(found).is_some() && differs!(secret),
+        ),
+        (
+            "tags",
+            !allow.tags && found.volume_tags != wanted.volume_tags,
+        ),
     ];
     let untracked = [
         ("volumes", differs!(disks)),
@@ -44,8 +60,11 @@ pub fn outdating(found: &TemplateData, wanted: &TemplateData, allow: Allowance) 
         ("reservation preference", differs!(preference)),
         ("IPv6 metadata", differs!(has_ipv6_metadata)),
     ];
-    let all = tracked.into_iter().chain(untracked.into_iter().filter(|_| !allow.untracked));
-    all.filter_map(|(name, differs)| differs.then_some(name)).collect()
+    let all = tracked
+        .into_iter()
+        .chain(untracked.into_iter().filter(|_| !allow.untracked));
+    all.filter_map(|(name, differs)| differs.then_some(name))
+        .collect()
 }
 
 /// Join tokens are renewed every few minutes. Only instances yet to come need the new one.
@@ -65,11 +84,18 @@ fn spot_price(data: &TemplateData) -> Option<String> {
     let Market::Spot { max_price } = &data.market else {
         return None;
     };
-    Some(max_price.parse::<f64>().map_or_else(|_| max_price.clone(), |it| it.to_string()))
+    Some(
+        max_price
+            .parse::<f64>()
+            .map_or_else(|_| max_price.clone(), |it| it.to_string()),
+    )
 }
 
 fn metadata(data: &TemplateData) -> Option<(bool, bool, bool, i32)> {
-    let options = data.metadata.as_ref().filter(|it| **it != MetadataOptions::default())?;
+    let options = data
+        .metadata
+        .as_ref()
+        .filter(|it| **it != MetadataOptions::default())?;
     Some((
         options.endpoint == "disabled",
         options.tokens == "required",
@@ -79,7 +105,9 @@ fn metadata(data: &TemplateData) -> Option<(bool, bool, bool, i32)> {
 }
 
 fn has_ipv6_metadata(data: &TemplateData) -> bool {
-    data.metadata.as_ref().is_some_and(|it| it.ipv6 == "enabled")
+    data.metadata
+        .as_ref()
+        .is_some_and(|it| it.ipv6 == "enabled")
 }
 
 fn dns(data: &TemplateData) -> (&str, bool, bool) {
@@ -111,10 +139,19 @@ mod tests {
     fn sample() -> TemplateData {
         TemplateData {
             profile: "nodes".into(),
-            market: Market::Spot { max_price: "0.05".into() },
-            metadata: Some(MetadataOptions { tokens: "required".into(), ..Default::default() }),
+            market: Market::Spot {
+                max_price: "0.05".into(),
+            },
+            metadata: Some(MetadataOptions {
+                tokens: "required".into(),
+                ..Default::default()
+            }),
             disks: [("/dev/sda1".into(), Disk::default())].into(),
-            instance_tags: [(SECRET_TAG.into(), "a/b".into()), (HASH_TAG.into(), "1".into())].into(),
+            instance_tags: [
+                (SECRET_TAG.into(), "a/b".into()),
+                (HASH_TAG.into(), "1".into()),
+            ]
+            .into(),
             ..TemplateData::default()
         }
     }
@@ -122,21 +159,29 @@ mod tests {
     fn after(edit: Edit, allowance: Allowance) -> (String, bool) {
         let (mut found, wanted) = (sample(), sample());
         edit(&mut found);
-        (outdating(&found, &wanted, allowance).join(", "), bootstrap_differs(&found, &wanted))
+        (
+            outdating(&found, &wanted, allowance).join(", "),
+            bootstrap_differs(&found, &wanted),
+        )
     }
 
     #[test]
     fn what_aws_fills_in_or_respells_is_no_difference() {
         let respell: Edit = |it| {
             it.profile = "arn:aws:iam::1:instance-profile/team/nodes".into();
-            it.market = Market::Spot { max_price: "0.050000".into() };
+            it.market = Market::Spot {
+                max_price: "0.050000".into(),
+            };
             let metadata = it.metadata.as_mut().unwrap();
             (metadata.endpoint, metadata.ipv6) = ("enabled".into(), "disabled".into());
             metadata.hop_limit = Some(1);
             it.dns.a_record = Some(false);
             it.reservation_preference = "open".into();
-            it.disks.values_mut().for_each(|disk| disk.encrypted = Some(false));
-            it.instance_tags.insert("capstan.dev/token".into(), "earlier".into());
+            it.disks
+                .values_mut()
+                .for_each(|disk| disk.encrypted = Some(false));
+            it.instance_tags
+                .insert("capstan.dev/token".into(), "earlier".into());
         };
         assert_eq!(after(respell, Allowance::default()), (String::new(), false));
     }
@@ -155,23 +200,40 @@ mod tests {
 
     #[test]
     fn each_real_difference_is_named_and_a_takeover_forgives_only_some() {
-        let takeover = Allowance { untracked: true, tags: true };
+        let takeover = Allowance {
+            untracked: true,
+            tags: true,
+        };
         let cases: [(&str, bool, Edit); 15] = [
             ("image", false, |it| it.image = "x".into()),
             ("instance type", false, |it| it.instance_type = "x".into()),
             ("SSH key", false, |it| it.key_name = "x".into()),
             ("instance profile", false, |it| it.profile = "x".into()),
-            ("security groups", false, |it| it.security_groups = ["x".into()].into()),
+            ("security groups", false, |it| {
+                it.security_groups = ["x".into()].into()
+            }),
             ("Spot options", false, |it| it.market = Market::OnDemand),
             ("metadata options", false, |it| it.metadata = None),
             ("DNS options", false, |it| it.dns.aaaa_record = Some(true)),
-            ("capacity reservation", false, |it| it.reservation = "x".into()),
-            ("bootstrap Secret", false, |it| drop(it.instance_tags.insert(SECRET_TAG.into(), "a/c".into()))),
-            ("tags", true, |it| it.volume_tags = [("a".into(), "b".into())].into()),
+            ("capacity reservation", false, |it| {
+                it.reservation = "x".into()
+            }),
+            ("bootstrap Secret", false, |it| {
+                drop(it.instance_tags.insert(SECRET_TAG.into(), "a/c".into()))
+            }),
+            ("tags", true, |it| {
+                it.volume_tags = [("a".into(), "b".into())].into()
+            }),
             ("volumes", true, |it| it.disks.clear()),
-            ("volumes", true, |it| it.disks.values_mut().for_each(|disk| disk.size = Some(9))),
-            ("reservation preference", true, |it| it.reservation_preference = "none".into()),
-            ("IPv6 metadata", true, |it| it.metadata.as_mut().unwrap().ipv6 = "enabled".into()),
+            ("volumes", true, |it| {
+                it.disks.values_mut().for_each(|disk| disk.size = Some(9))
+            }),
+            ("reservation preference", true, |it| {
+                it.reservation_preference = "none".into()
+            }),
+            ("IPv6 metadata", true, |it| {
+                it.metadata.as_mut().unwrap().ipv6 = "enabled".into()
+            }),
         ];
         for (name, is_forgiven, edit) in cases {
             assert_eq!(after(edit, Allowance::default()).0, name);

@@ -16,13 +16,19 @@ use crate::pool::{narrow, tags};
 
 impl Blueprint<'_> {
     /// Also stores the bootstrap data, where it goes to the bucket.
-    pub(super) async fn data(&self, latest: Option<&TemplateVersion>) -> Result<TemplateData, Fault> {
+    pub(super) async fn data(
+        &self,
+        latest: Option<&TemplateVersion>,
+    ) -> Result<TemplateData, Fault> {
         let (spec, secret) = (self.spec, self.bootstrap.secret()?);
         let hash = sha256(secret.require("value")?);
         let image = self.image().await?;
         let secret_key = format!("{}/{}", self.proof.mark().namespace, secret.name());
         let mut instance_tags = tags::marked(self.tags(), self.proof);
-        instance_tags.extend([(SECRET_TAG.into(), secret_key), (HASH_TAG.into(), hash.clone())]);
+        instance_tags.extend([
+            (SECRET_TAG.into(), secret_key),
+            (HASH_TAG.into(), hash.clone()),
+        ]);
         let metadata = spec.instance_metadata_options.as_ref();
         let dns = spec.private_dns_name.clone().unwrap_or_default();
         Ok(TemplateData {
@@ -64,11 +70,23 @@ impl Blueprint<'_> {
             base_os: spec.image_lookup_base_os.clone(),
         };
         let (ami, version) = (&spec.ami, self.kubernetes_version);
-        image::find(self.aws, self.site, ami, &lookup, &spec.instance_type, version).await
+        image::find(
+            self.aws,
+            self.site,
+            ami,
+            &lookup,
+            &spec.instance_type,
+            version,
+        )
+        .await
     }
 
     async fn security_groups(&self) -> Result<BTreeSet<String>, Fault> {
-        let second = if self.site.is_eks { "node-eks-additional" } else { "lb" };
+        let second = if self.site.is_eks {
+            "node-eks-additional"
+        } else {
+            "lb"
+        };
         let mut ids = BTreeSet::from([self.site.group("node")?, self.site.group(second)?]);
         ids.extend(placement::group_ids(self.aws, &self.spec.additional_security_groups).await?);
         Ok(ids)
@@ -80,12 +98,16 @@ impl Blueprint<'_> {
         latest: Option<&TemplateData>,
     ) -> Result<BTreeMap<String, Disk>, Fault> {
         let volumes = self.spec.non_root_volumes.iter();
-        let mut disks: BTreeMap<_, _> = volumes.map(|it| (it.device_name.clone(), disk(it))).collect();
+        let mut disks: BTreeMap<_, _> = volumes
+            .map(|it| (it.device_name.clone(), disk(it)))
+            .collect();
         let Some(root) = &self.spec.root_volume else {
             return Ok(disks);
         };
         // An image's root device never changes, and the image may have been deregistered since.
-        let known = latest.filter(|it| it.image == image).and_then(|it| root_disk(it, self.spec));
+        let known = latest
+            .filter(|it| it.image == image)
+            .and_then(|it| root_disk(it, self.spec));
         let device = match known.filter(|(_, found)| **found == disk(root)) {
             Some((device, _)) => device.clone(),
             None => self.root_device(image, root).await?,
@@ -96,7 +118,10 @@ impl Blueprint<'_> {
 
     async fn root_device(&self, image: &str, root: &Volume) -> Result<String, Fault> {
         let found = image::require(self.aws, image).await?;
-        if let Some(least) = found.root_size.filter(|least| root.size < i64::from(*least)) {
+        if let Some(least) = found
+            .root_size
+            .filter(|least| root.size < i64::from(*least))
+        {
             let message = format!(
                 "spec.awsLaunchTemplate.rootVolume.size is {} GiB, but image {image} needs {least}",
                 root.size
@@ -108,11 +133,15 @@ impl Blueprint<'_> {
 }
 
 /// The one disk of a version that is none of the spec's other volumes.
-pub(super) fn root_disk<'a>(data: &'a TemplateData, spec: &LaunchTemplate) -> Option<(&'a String, &'a Disk)> {
+pub(super) fn root_disk<'a>(
+    data: &'a TemplateData,
+    spec: &LaunchTemplate,
+) -> Option<(&'a String, &'a Disk)> {
     let others = &spec.non_root_volumes;
     let disks = data.disks.iter();
     let mut left = disks.filter(|(device, _)| others.iter().all(|it| it.device_name != **device));
-    left.next().filter(|_| left.next().is_none() && data.disks.len() == others.len() + 1)
+    left.next()
+        .filter(|_| left.next().is_none() && data.disks.len() == others.len() + 1)
 }
 
 fn market(spec: &LaunchTemplate) -> Market {

@@ -38,10 +38,12 @@ impl Bootstrap {
     pub async fn read(reader: &Reader, secret: Option<&str>, is_new: bool) -> Result<Self, Fault> {
         match reader.bootstrap_data(secret).await {
             Ok(data) => Ok(Self::Ready(data)),
-            Err(Fault::Waiting(why)) if !is_new && why.reason != "CacheSyncing" => Ok(Self::Awaited {
-                reason: why.reason.into_owned(),
-                message: why.message,
-            }),
+            Err(Fault::Waiting(why)) if !is_new && why.reason != "CacheSyncing" => {
+                Ok(Self::Awaited {
+                    reason: why.reason.into_owned(),
+                    message: why.message,
+                })
+            }
             Err(fault) => Err(fault),
         }
     }
@@ -58,14 +60,19 @@ impl Bootstrap {
 
 pub fn unsupported(spec: &LaunchTemplate, named: Option<&str>) -> Vec<Unsupported> {
     let fields = spec.unsupported(named).into_iter();
-    fields.map(|(field, cure)| Unsupported::new(field, cure)).collect()
+    fields
+        .map(|(field, cure)| Unsupported::new(field, cure))
+        .collect()
 }
 
 /// What a record remembers of the fields that the Go provider does not compare, from a takeover
 /// until one of them is edited. `previous` is what it remembered before, if there was a record.
 pub fn inheritance(spec: &LaunchTemplate, previous: Option<&str>, is_new: bool) -> String {
     let metadata = spec.instance_metadata_options.as_ref();
-    let root = spec.root_volume.clone().map(|root| Volume { device_name: String::new(), ..root });
+    let root = spec.root_volume.clone().map(|root| Volume {
+        device_name: String::new(),
+        ..root
+    });
     let mut fields = json!([
         root,
         spec.non_root_volumes,
@@ -105,10 +112,14 @@ impl Found {
         let Some(template) = aws.template(name).await? else {
             return Ok(None);
         };
-        let latest = aws.latest_template_version(&template).await?.ok_or_else(|| {
-            let message = format!("AWS does not show the versions of launch template {name} yet");
-            Fault::transient("AWSNotReady", message)
-        })?;
+        let latest = aws
+            .latest_template_version(&template)
+            .await?
+            .ok_or_else(|| {
+                let message =
+                    format!("AWS does not show the versions of launch template {name} yet");
+                Fault::transient("AWSNotReady", message)
+            })?;
         Ok(Some(Self { template, latest }))
     }
 
@@ -126,8 +137,12 @@ impl Found {
     /// The root volume's device is always the image's. A spec that names another is corrected, as
     /// the Go provider corrects it.
     pub fn correct_root_device(&self, spec: &mut LaunchTemplate) {
-        if let Some((device, _)) = data::root_disk(&self.latest.data, spec).filter(|_| self.latest.is_native)
-            && let Some(root) = spec.root_volume.as_mut().filter(|it| !it.device_name.is_empty())
+        if let Some((device, _)) =
+            data::root_disk(&self.latest.data, spec).filter(|_| self.latest.is_native)
+            && let Some(root) = spec
+                .root_volume
+                .as_mut()
+                .filter(|it| !it.device_name.is_empty())
         {
             root.device_name.clone_from(device);
         }
@@ -216,7 +231,9 @@ impl Blueprint<'_> {
         // The same while a read still shows the version before, so a repeat makes no second one.
         let request = json!([found.template.id, found.latest.number, data]);
         let token = sha256(request.to_string().as_bytes());
-        let adding = self.aws.add_template_version(&found.template, &data, &token, &why, effect);
+        let adding = self
+            .aws
+            .add_template_version(&found.template, &data, &token, &why, effect);
         found.latest = TemplateVersion {
             number: adding.await?,
             is_default: false,
@@ -232,14 +249,21 @@ impl Blueprint<'_> {
         if !retag.set.is_empty() {
             self.aws.create_tags(&found.template.id, &retag.set).await?;
         }
-        self.aws.delete_tags(&found.template.id, &retag.remove).await
+        self.aws
+            .delete_tags(&found.template.id, &retag.remove)
+            .await
     }
 
     fn tags(&self) -> Tags {
         tags::of_nodes(&self.site.kubernetes_cluster, self.name, self.additional)
     }
 
-    async fn prune(&self, found: &Found, next: &TemplateData, in_use: Option<i64>) -> Result<(), Fault> {
+    async fn prune(
+        &self,
+        found: &Found,
+        next: &TemplateData,
+        in_use: Option<i64>,
+    ) -> Result<(), Fault> {
         let versions = self.aws.template_versions(&found.template).await?;
         let (kept, old): (Vec<_>, Vec<_>) = versions.iter().partition(|it| {
             it.is_default || it.number >= found.latest.number || Some(it.number) == in_use
@@ -256,7 +280,9 @@ impl Blueprint<'_> {
 }
 
 fn hashes<'a>(versions: impl Iterator<Item = &'a TemplateData>) -> BTreeSet<&'a String> {
-    versions.filter_map(|data| data.instance_tags.get(HASH_TAG)).collect()
+    versions
+        .filter_map(|data| data.instance_tags.get(HASH_TAG))
+        .collect()
 }
 
 fn sha256(data: &[u8]) -> String {

@@ -32,7 +32,8 @@ pub async fn discard(aws: &Aws, bucket: &str, template: &str, hash: &str) -> Res
 
 impl Blueprint<'_> {
     fn wants_bucket(&self) -> bool {
-        self.ignition.is_some_and(|it| it.storage_type == IGNITION_IN_BUCKET)
+        self.ignition
+            .is_some_and(|it| it.storage_type == IGNITION_IN_BUCKET)
     }
 
     pub fn bucket(&self) -> Option<&Bucket> {
@@ -83,7 +84,8 @@ impl Blueprint<'_> {
     /// The object's mark says when it was stored.
     async fn store(&self, bucket: &Bucket, key: &str, data: &[u8]) -> Result<(), Fault> {
         let mark = self.aws.object_mark(&bucket.name, key).await?;
-        let stored = mark.and_then(|mark| UNIX_EPOCH.checked_add(Duration::from_secs(mark.parse().ok()?)));
+        let stored =
+            mark.and_then(|mark| UNIX_EPOCH.checked_add(Duration::from_secs(mark.parse().ok()?)));
         if stored.is_some_and(|at| age(at) < STORE_AGAIN_AFTER) {
             return Ok(());
         }
@@ -128,16 +130,26 @@ mod tests {
 
     #[test]
     fn the_go_providers_pointer_means_the_same_as_ours() {
-        let theirs = br#"{"ignition":{"config":{"append":[{"source":"s3://b/k","verification":{}}]},
+        let theirs =
+            br#"{"ignition":{"config":{"append":[{"source":"s3://b/k","verification":{}}]},
             "security":{"tls":{}},"timeouts":{},"version":"2.3.0"},"networkd":{},"passwd":{}}"#;
-        assert_eq!(meaning(theirs), meaning(&ignition::pointer(None, "s3://b/k")));
-        assert_ne!(meaning(theirs), meaning(&ignition::pointer(None, "s3://b/other")));
+        assert_eq!(
+            meaning(theirs),
+            meaning(&ignition::pointer(None, "s3://b/k"))
+        );
+        assert_ne!(
+            meaning(theirs),
+            meaning(&ignition::pointer(None, "s3://b/other"))
+        );
     }
 
     #[test]
     fn only_a_signed_url_of_the_same_object_is_kept() {
         let kept = |url| signed_source(&ignition::pointer(None, url), "pool/1");
-        assert_eq!(kept("https://b/pool/1?s=2").unwrap(), "https://b/pool/1?s=2");
+        assert_eq!(
+            kept("https://b/pool/1?s=2").unwrap(),
+            "https://b/pool/1?s=2"
+        );
         assert_eq!(kept("https://b/pool/0?s=2"), None);
         assert_eq!(kept("s3://b/pool/1"), None);
         assert_eq!(signed_source(b"#cloud-config", "pool/1"), None);
