@@ -18,6 +18,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
+use self::network::Unready;
 use crate::arm::{self, CLUSTER, GROUP, POOL, Refusal};
 use crate::{Shared, nodes};
 
@@ -30,23 +31,6 @@ const RETRY_WATCH: Duration = Duration::from_millis(500);
 
 /// By kind, namespace and name.
 type Objects = HashMap<(String, String, String), Arc<Value>>;
-
-/// Why an object's Ready condition is false.
-struct Unready {
-    severity: &'static str,
-    reason: String,
-    message: String,
-}
-
-impl From<Refusal> for Unready {
-    fn from(refusal: Refusal) -> Self {
-        Self {
-            severity: refusal.severity,
-            reason: refusal.reason.into(),
-            message: refusal.message,
-        }
-    }
-}
 
 struct Operator {
     shared: Arc<Shared>,

@@ -12,11 +12,29 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::translate::{self, VNET};
-use super::{Operator, POLICY, RESOURCE_ID, Unready, annotation};
+use super::{Operator, POLICY, RESOURCE_ID, annotation};
+use crate::arm::Refusal;
 use crate::{ArmError, Subscription};
 
 const CREDENTIAL_FROM: &str = "serviceoperator.azure.com/credential-from";
 const RETRY: Duration = Duration::from_millis(400);
+
+/// Why an object's Ready condition is false.
+pub(super) struct Unready {
+    pub severity: &'static str,
+    pub reason: String,
+    pub message: String,
+}
+
+impl From<Refusal> for Unready {
+    fn from(refusal: Refusal) -> Self {
+        Self {
+            severity: refusal.severity,
+            reason: refusal.reason.into(),
+            message: refusal.message,
+        }
+    }
+}
 
 impl From<ArmError> for Unready {
     fn from(error: ArmError) -> Self {

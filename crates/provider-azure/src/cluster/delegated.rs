@@ -55,8 +55,11 @@ impl Build<'_> {
             if is_new && let Some(waiting) = self.record_first(part) {
                 return Ok(waiting);
             }
-            let is_managed =
-                is_new || title == Some(Title::Ours) || policy::own(&object.live) == policy::MANAGE;
+            // ASO puts back tags that were lost, but must not overwrite another's mark.
+            let is_unmarked = found.iter().all(|it| tags::mark(&it.tags()).is_none());
+            let is_managed = is_new
+                || title == Some(Title::Ours)
+                || (is_unmarked && policy::own(&object.live) == policy::MANAGE);
             let patch = self.changes(part, &object.live, found.as_ref(), is_managed);
             if patch != json!({}) {
                 object.patch(self.pass.writer(), patch).await?;

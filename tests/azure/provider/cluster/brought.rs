@@ -130,6 +130,23 @@ async fn a_group_outlives_its_maker_while_another_cluster_lives_in_it() -> Resul
     let lodger = bed
         .running(cluster(&bed, "db", json!({"resourceGroup": NAME})))
         .await?;
+    // As if both had found the name free at once, and the other had been faster.
+    let (network_id, theirs) = (
+        id(&bed, NAME, "virtualNetworks", "db-vnet"),
+        json!({MARK: "other/cache/1"}),
+    );
+    let own = network(&bed, "virtualNetworks", "db-vnet")["tags"].take();
+    for (tags, policy) in [(theirs, "skip"), (own, "manage")] {
+        bed.subscription.edit(&network_id, |it| it["tags"] = tags);
+        bed.plane
+            .annotate(bed.named(CLUSTER, "db"), "touched", Some(policy))
+            .await?;
+        bed.wait("VirtualNetwork", "db-vnet", policy, |it| {
+            annotation(it, POLICY) == policy
+        })
+        .await?;
+    }
+    bed.ready(CLUSTER, "db").await?;
     let mut kept = bed.subscription.inventory();
     kept.retain(|id| !id.contains("web-"));
     bed.remove(&maker).await?;
