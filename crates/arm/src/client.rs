@@ -49,10 +49,12 @@ impl Arm {
     pub async fn connect(door: Door, account: &Account) -> Result<Self, Fault> {
         let (environment, credentials) = (&account.environment, &account.credentials);
         let endpoint = Url::parse(&environment.resource_manager).ok();
-        let endpoint = endpoint.filter(|it| it.scheme() == "https").ok_or_else(|| {
-            let message = "AZURE_RESOURCE_MANAGER_ENDPOINT must be an https URL";
-            Fault::rejected("InvalidEnvironment", message)
-        })?;
+        let endpoint = endpoint
+            .filter(|it| it.scheme() == "https")
+            .ok_or_else(|| {
+                let message = "AZURE_RESOURCE_MANAGER_ENDPOINT must be an https URL";
+                Fault::rejected("InvalidEnvironment", message)
+            })?;
         let trusted = environment.trusted.as_deref();
         let login = format!("{}/{}", credentials.tenant, credentials.client);
         let cure = "correct the identity or its Secret";

@@ -24,7 +24,10 @@ fn differs(actual: &Value, wanted: &Value, name: &str, verbatim: bool) -> Option
     let verbatim = verbatim || VERBATIM.contains(&name);
     let is_same = match (actual, wanted) {
         (_, Value::Null) | (Value::Null, Value::Bool(false)) => true,
-        (Value::Null, Value::String(wanted)) => wanted.is_empty() && !verbatim,
+        // An empty tag is still a tag.
+        (Value::Null, Value::String(wanted)) => {
+            wanted.is_empty() && (!verbatim || VERBATIM.contains(&name))
+        }
         (Value::Null | Value::Object(_), Value::Object(fields)) => {
             return fields.iter().find_map(|(name, wanted)| {
                 let found = key_in(actual, name).map_or(&Value::Null, |key| &actual[key]);
@@ -51,7 +54,10 @@ fn differs(actual: &Value, wanted: &Value, name: &str, verbatim: bool) -> Option
 }
 
 fn list_differs(actual: &[Value], wanted: &[Value], verbatim: bool) -> Option<String> {
-    let has = |list: &[Value], item| list.iter().any(|it| differs(it, item, "", verbatim).is_none());
+    let has = |list: &[Value], item| {
+        list.iter()
+            .any(|it| differs(it, item, "", verbatim).is_none())
+    };
     let lacking = wanted.iter().enumerate().find_map(|(index, item)| {
         let Some(label) = label(item) else {
             return (!has(actual, item)).then(|| format!("/{index}"));
@@ -113,7 +119,7 @@ mod tests {
             "tags": {"Name": "Web"},
             "identities": {"/subscriptions/s/resourceGroups/g": {}},
             "rules": [{"name": "ssh", "port": 22, "protocol": "TCP", "pool": {"id": "/a/B"}}],
-            "floating": false, "servers": [], "dns": {"label": ""}, "anything": null,
+            "description": "", "floating": false, "servers": [], "dns": {"label": ""}, "anything": null,
         });
         assert_eq!(difference(&actual, &wanted), None);
     }
@@ -133,7 +139,10 @@ mod tests {
             (json!({"tags": {"a": "Web"}}), "/tags/a"),
             (json!({"tags": {"empty": ""}}), "/tags/empty"),
             (json!({"floating": false}), "/floating"),
-            (json!({"rules": [{"name": "ssh", "port": 23}]}), "/rules/ssh/port"),
+            (
+                json!({"rules": [{"name": "ssh", "port": 23}]}),
+                "/rules/ssh/port",
+            ),
             (json!({"rules": [{"name": "web"}]}), "/rules/web"),
             (json!({"disks": [{"lun": 0, "size": 2}]}), "/disks/0/size"),
             (json!({"identities": {"/id": {}}}), "/identities//id"),

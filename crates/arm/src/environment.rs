@@ -40,36 +40,38 @@ impl Environment {
     }
 
     fn standard(name: &str) -> Result<Self, Fault> {
-        let (name, authority, resource_manager, audience, dns_suffix) =
-            match &*name.trim().to_lowercase() {
-                "" | "azurepubliccloud" | "public" => (
-                    "AzurePublicCloud",
-                    "login.microsoftonline.com",
-                    "management.azure.com",
-                    "management.core.windows.net",
-                    "cloudapp.azure.com",
-                ),
-                "azureusgovernmentcloud" | "usgovernment" => (
-                    "AzureUSGovernmentCloud",
-                    "login.microsoftonline.us",
-                    "management.usgovcloudapi.net",
-                    "management.core.usgovcloudapi.net",
-                    "cloudapp.usgovcloudapi.net",
-                ),
-                "azurechinacloud" | "china" => (
-                    "AzureChinaCloud",
-                    "login.chinacloudapi.cn",
-                    "management.chinacloudapi.cn",
-                    "management.core.chinacloudapi.cn",
-                    "cloudapp.chinacloudapi.cn",
-                ),
-                _ => {
-                    let message = format!(
-                        "{name:?} is not a cloud; use AzurePublicCloud, AzureUSGovernmentCloud or AzureChinaCloud"
-                    );
-                    return Err(Fault::rejected("InvalidEnvironment", message));
-                }
-            };
+        let (name, authority, resource_manager, audience, dns_suffix) = match &*name
+            .trim()
+            .to_lowercase()
+        {
+            "" | "azurepubliccloud" | "public" => (
+                "AzurePublicCloud",
+                "login.microsoftonline.com",
+                "management.azure.com",
+                "management.core.windows.net",
+                "cloudapp.azure.com",
+            ),
+            "azureusgovernmentcloud" | "usgovernment" => (
+                "AzureUSGovernmentCloud",
+                "login.microsoftonline.us",
+                "management.usgovcloudapi.net",
+                "management.core.usgovcloudapi.net",
+                "cloudapp.usgovcloudapi.net",
+            ),
+            "azurechinacloud" | "china" => (
+                "AzureChinaCloud",
+                "login.chinacloudapi.cn",
+                "management.chinacloudapi.cn",
+                "management.core.chinacloudapi.cn",
+                "cloudapp.chinacloudapi.cn",
+            ),
+            _ => {
+                let message = format!(
+                    "{name:?} is not a cloud; use AzurePublicCloud, AzureUSGovernmentCloud or AzureChinaCloud"
+                );
+                return Err(Fault::rejected("InvalidEnvironment", message));
+            }
+        };
         Ok(Self {
             name,
             authority: format!("https://{authority}"),

@@ -33,7 +33,11 @@ pub mod reason {
 use reason::*;
 
 /// A class of fault, a reason and a cure.
-type Verdict = (fn(&'static str, String) -> Fault, &'static str, &'static str);
+type Verdict = (
+    fn(&'static str, String) -> Fault,
+    &'static str,
+    &'static str,
+);
 
 pub(crate) fn excerpt(text: &Value) -> String {
     let text = text.as_str().unwrap_or_default();
@@ -145,12 +149,13 @@ fn by_code(code: &str, said: &str) -> Option<Verdict> {
         ),
         "AnotherOperationInProgress"
         | "Conflict"
-        | "ConflictingUserInput"
         | "OperationPreempted"
         | "PreconditionFailed"
         | "ReferencedResourceNotProvisioned"
         | "ResourceGroupBeingDeleted" => BUSY,
-        _ if code.starts_with("RetryableError") || code.starts_with("CanceledAndSuperseded") => BUSY,
+        _ if code.starts_with("RetryableError") || code.starts_with("CanceledAndSuperseded") => {
+            BUSY
+        }
         "PrincipalNotFound" => (
             Fault::transient,
             RESOURCE_BUSY,
@@ -167,11 +172,23 @@ fn by_code(code: &str, said: &str) -> Option<Verdict> {
             "correct the subscription id, or give the identity a role in that subscription",
         ),
         "InvalidResourceReference" => MISSING,
+        "MissingSubscriptionRegistration" => (
+            Fault::rejected,
+            REQUEST_REFUSED,
+            "register the service with `az provider register`",
+        ),
+        // Conflicts that do not pass.
+        "ConflictingUserInput"
+        | "InvalidResourceLocation"
+        | "PropertyChangeNotAllowed"
+        | "ReadOnlyDisabledSubscription"
+        | "RoleAssignmentExists" => (Fault::rejected, REQUEST_REFUSED, SEE_EVENT),
         _ if code.starts_with("Internal") => OUTAGE,
         _ => return None,
     })
 }
 
+const SEE_EVENT: &str = "the Event has Azure's explanation";
 const BUSY: Verdict = (
     Fault::transient,
     RESOURCE_BUSY,
@@ -189,7 +206,6 @@ const OUTAGE: Verdict = (
 );
 
 fn by_status(status: Option<u16>) -> Verdict {
-    const SEE_EVENT: &str = "the Event has Azure's explanation";
     match status {
         None => (Fault::rejected, OPERATION_FAILED, SEE_EVENT),
         Some(401) => (
@@ -224,19 +240,65 @@ mod tests {
     #[test]
     fn each_error_has_its_class() {
         for (status, code, said, expected) in [
-            (409, "OperationNotAllowed", "exceeding approved Cores quota", "rejected QuotaExceeded"),
-            (400, "PublicIPCountLimitReached", "", "rejected QuotaExceeded"),
-            (409, "OperationNotAllowed", "Disk d is attached to VM v", "transient ResourceInUse"),
+            (
+                409,
+                "OperationNotAllowed",
+                "exceeding approved Cores quota",
+                "rejected QuotaExceeded",
+            ),
+            (
+                400,
+                "PublicIPCountLimitReached",
+                "",
+                "rejected QuotaExceeded",
+            ),
+            (
+                409,
+                "OperationNotAllowed",
+                "Disk d is attached to VM v",
+                "transient ResourceInUse",
+            ),
             (409, "SkuNotAvailable", "", "rejected SizeUnavailable"),
-            (403, "RequestDisallowedByPolicy", "", "rejected PolicyDenied"),
+            (
+                403,
+                "RequestDisallowedByPolicy",
+                "",
+                "rejected PolicyDenied",
+            ),
+            (
+                409,
+                "PropertyChangeNotAllowed",
+                "",
+                "rejected RequestRefused",
+            ),
             (409, "ScopeLocked", "", "rejected ResourceLocked"),
-            (400, "InUseSubnetCannotBeDeleted", "", "transient ResourceInUse"),
+            (
+                400,
+                "InUseSubnetCannotBeDeleted",
+                "",
+                "transient ResourceInUse",
+            ),
             (400, "DnsRecordInUse", "", "rejected RequestRefused"),
-            (403, "AuthorizationFailed", "", "rejected AuthorizationFailed"),
-            (401, "InvalidAuthenticationTokenTenant", "", "denied CredentialsRefused"),
+            (
+                403,
+                "AuthorizationFailed",
+                "",
+                "rejected AuthorizationFailed",
+            ),
+            (
+                401,
+                "InvalidAuthenticationTokenTenant",
+                "",
+                "denied CredentialsRefused",
+            ),
             (404, "SubscriptionNotFound", "", "denied CredentialsRefused"),
             (429, "RetryableError", "", "transient ResourceBusy"),
-            (429, "OperationNotAllowed", "too many requests", "throttled Throttled"),
+            (
+                429,
+                "OperationNotAllowed",
+                "too many requests",
+                "throttled Throttled",
+            ),
             (502, "", "", "transient AzureUnavailable"),
             (302, "", "", "transient AzureUnavailable"),
         ] {

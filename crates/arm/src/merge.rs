@@ -21,18 +21,36 @@ const READ_ONLY: &[(&str, &str, &[&str])] = &[
     (
         "loadBalancers",
         "backendAddressPools",
-        &["backendIPConfigurations", "inboundNatRules", "loadBalancingRules", "outboundRule", "outboundRules"],
+        &[
+            "backendIPConfigurations",
+            "inboundNatRules",
+            "loadBalancingRules",
+            "outboundRule",
+            "outboundRules",
+        ],
     ),
     (
         "loadBalancers",
         "frontendIPConfigurations",
-        &["inboundNatPools", "inboundNatRules", "loadBalancingRules", "outboundRules"],
+        &[
+            "inboundNatPools",
+            "inboundNatRules",
+            "loadBalancingRules",
+            "outboundRules",
+        ],
     ),
-    ("loadBalancers", "inboundNatRules", &["backendIPConfiguration"]),
+    (
+        "loadBalancers",
+        "inboundNatRules",
+        &["backendIPConfiguration"],
+    ),
     (
         "loadBalancers",
         "loadBalancerBackendAddresses",
-        &["inboundNatRulesPortMapping", "networkInterfaceIPConfiguration"],
+        &[
+            "inboundNatRulesPortMapping",
+            "networkInterfaceIPConfiguration",
+        ],
     ),
     ("loadBalancers", "probes", &["loadBalancingRules"]),
     ("inboundNatRules", "", &["backendIPConfiguration"]),
@@ -40,27 +58,46 @@ const READ_ONLY: &[(&str, &str, &[&str])] = &[
         "networkInterfaces",
         "",
         &[
-            "dscpConfiguration", "hostedWorkloads", "macAddress", "primary", "privateEndpoint",
-            "tapConfigurations", "virtualMachine", "vnetEncryptionSupported",
+            "dscpConfiguration",
+            "hostedWorkloads",
+            "macAddress",
+            "primary",
+            "privateEndpoint",
+            "tapConfigurations",
+            "virtualMachine",
+            "vnetEncryptionSupported",
         ],
     ),
     (
         "networkInterfaces",
         "dnsSettings",
-        &["appliedDnsServers", "internalDomainNameSuffix", "internalFqdn"],
+        &[
+            "appliedDnsServers",
+            "internalDomainNameSuffix",
+            "internalFqdn",
+        ],
     ),
     (
         "networkSecurityGroups",
         "",
-        &["defaultSecurityRules", "flowLogs", "networkInterfaces", "subnets"],
+        &[
+            "defaultSecurityRules",
+            "flowLogs",
+            "networkInterfaces",
+            "subnets",
+        ],
     ),
     (
         "privateDnsZones",
         "",
         &[
-            "internalId", "maxNumberOfRecordSets", "maxNumberOfVirtualNetworkLinks",
-            "maxNumberOfVirtualNetworkLinksWithRegistration", "numberOfRecordSets",
-            "numberOfVirtualNetworkLinks", "numberOfVirtualNetworkLinksWithRegistration",
+            "internalId",
+            "maxNumberOfRecordSets",
+            "maxNumberOfVirtualNetworkLinks",
+            "maxNumberOfVirtualNetworkLinksWithRegistration",
+            "numberOfRecordSets",
+            "numberOfVirtualNetworkLinks",
+            "numberOfVirtualNetworkLinksWithRegistration",
         ],
     ),
     ("A", "", &["fqdn", "isAutoRegistered"]),
@@ -68,11 +105,19 @@ const READ_ONLY: &[(&str, &str, &[&str])] = &[
     ("publicIPAddresses", "", &["ipConfiguration"]),
     ("routeTables", "", &["subnets"]),
     ("virtualMachines", "", &["managedBy", "resources", "vmId"]),
-    ("virtualMachines", "dataDisks", &["diskIOPSReadWrite", "diskMBpsReadWrite"]),
+    (
+        "virtualMachines",
+        "dataDisks",
+        &["diskIOPSReadWrite", "diskMBpsReadWrite"],
+    ),
     ("virtualMachineScaleSets", "", &["uniqueId"]),
     ("virtualMachineScaleSets", "extensions", &["id"]),
     ("virtualNetworkLinks", "", &["virtualNetworkLinkState"]),
-    ("virtualNetworkPeerings", "", &["remoteVirtualNetworkEncryption"]),
+    (
+        "virtualNetworkPeerings",
+        "",
+        &["remoteVirtualNetworkEncryption"],
+    ),
 ];
 
 /// `existing` without what is read-only, and with `wanted` laid over it.
@@ -114,7 +159,11 @@ fn strip(value: &mut Value, kind: &str, within: &str) {
         Value::Array(items) => items.iter_mut().for_each(|it| strip(it, kind, within)),
         Value::Object(fields) => {
             for (name, field) in fields {
-                strip(field, kind, if name == "properties" { within } else { name });
+                strip(
+                    field,
+                    kind,
+                    if name == "properties" { within } else { name },
+                );
             }
         }
         _ => {}

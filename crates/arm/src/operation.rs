@@ -59,7 +59,13 @@ pub(crate) struct Operations(Mutex<HashMap<Id, Busy>>);
 
 impl Operation {
     /// A monitor on another host is not followed.
-    pub fn begun(arm: &Arm, method: Method, url: Url, doing: String, reply: &Reply) -> Option<Self> {
+    pub fn begun(
+        arm: &Arm,
+        method: Method,
+        url: Url,
+        doing: String,
+        reply: &Reply,
+    ) -> Option<Self> {
         let link = |header| arm.own_link(reply.header(header)?);
         let status = link("azure-asyncoperation").map(Monitor::Status);
         let location = link("location").filter(|_| reply.status == 202);

@@ -44,7 +44,10 @@ pub(crate) fn note(subscription: &str, method: Method, reply: &Reply) {
     // A service's own policies, as in `Microsoft.Compute/PutVMResource;11`. Some are very small.
     let policies = reply.headers.get_all("x-ms-ratelimit-remaining-resource");
     let mut policies = (policies.iter().flat_map(|it| it.to_str())).flat_map(|it| it.split(','));
-    let is_low = ["", "global-"].into_iter().filter_map(left).any(|left| left < RESERVE)
+    let is_low = ["", "global-"]
+        .into_iter()
+        .filter_map(left)
+        .any(|left| left < RESERVE)
         || policies.any(|policy| policy.trim().ends_with(";0"));
     let mut spared = SPARED.lock();
     spared.retain(|_, until| *until > now);

@@ -18,18 +18,42 @@ use crate::{Arm, Id};
 const SERVICES: &[(&str, &str, &str)] = &[
     ("disks", "disks", "Disks"),
     ("loadBalancers", "loadbalancers", "LoadBalancers"),
-    ("loadBalancers/inboundNatRules", "inboundnatrules", "InboundNatRules"),
+    (
+        "loadBalancers/inboundNatRules",
+        "inboundnatrules",
+        "InboundNatRules",
+    ),
     ("networkInterfaces", "interfaces", "Interfaces"),
     ("networkSecurityGroups", "securitygroups", "SecurityGroups"),
     ("privateDnsZones", "privatedns", "PrivateZones"),
-    ("privateDnsZones/virtualNetworkLinks", "privatedns", "VirtualNetworkLinks"),
+    (
+        "privateDnsZones/virtualNetworkLinks",
+        "privatedns",
+        "VirtualNetworkLinks",
+    ),
     ("publicIPAddresses", "publicips", "PublicIPAddresses"),
     ("routeTables", "routetables", "RouteTables"),
     ("virtualMachines", "virtualmachine", "VirtualMachines"),
-    ("virtualMachines/extensions", "vmextensions", "VirtualMachineExtensions"),
-    ("virtualMachineScaleSets", "scalesets", "VirtualMachineScaleSets"),
-    ("virtualMachineScaleSets/virtualMachines", "scalesetvms", "VirtualMachineScaleSetVMs"),
-    ("virtualNetworks/virtualNetworkPeerings", "vnetpeerings", "VirtualNetworkPeerings"),
+    (
+        "virtualMachines/extensions",
+        "vmextensions",
+        "VirtualMachineExtensions",
+    ),
+    (
+        "virtualMachineScaleSets",
+        "scalesets",
+        "VirtualMachineScaleSets",
+    ),
+    (
+        "virtualMachineScaleSets/virtualMachines",
+        "scalesetvms",
+        "VirtualMachineScaleSetVMs",
+    ),
+    (
+        "virtualNetworks/virtualNetworkPeerings",
+        "vnetpeerings",
+        "VirtualNetworkPeerings",
+    ),
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -169,6 +169,11 @@ fn texts(list: &Value) -> BTreeSet<String> {
 }
 
 fn capabilities(of: &Value) -> Capabilities {
-    let read = |it: &Value| Some((it["name"].as_str()?.to_lowercase(), it["value"].as_str()?.into()));
+    let read = |it: &Value| {
+        Some((
+            it["name"].as_str()?.to_lowercase(),
+            it["value"].as_str()?.into(),
+        ))
+    };
     items(&of["capabilities"]).iter().filter_map(read).collect()
 }

@@ -6,7 +6,10 @@ const VERSIONS: &[(&str, &str)] = &[
     ("microsoft.compute/diskencryptionsets", "2023-10-02"),
     ("microsoft.compute/disks", "2023-10-02"),
     ("microsoft.compute/galleries", "2023-07-03"),
-    ("microsoft.compute/locations/communitygalleries", "2023-07-03"),
+    (
+        "microsoft.compute/locations/communitygalleries",
+        "2023-07-03",
+    ),
     ("microsoft.compute/locations/sharedgalleries", "2023-07-03"),
     ("microsoft.compute/skus", "2021-07-01"),
     ("microsoft.compute/", "2024-03-01"),

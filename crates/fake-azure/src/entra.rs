@@ -21,9 +21,9 @@ pub const MANAGED_HEADER: &str = "made-up";
 const AKS: &str = "6dae42f8-4368-4678-94ff-3960e28e3630";
 /// Resource Manager in each cloud.
 const MANAGEMENT: [&str; 3] = [
-"https://management.core.windows.net",
-"https://management.core.usgovcloudapi.net",
-"https://management.core.chinacloudapi.cn",
+    "https://management.core.windows.net",
+    "https://management.core.usgovcloudapi.net",
+    "https://management.core.chinacloudapi.cn",
 ];
 const JWT_BEARER: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 
@@ -209,8 +209,8 @@ async fn managed_token(
         .get("x-identity-header")
         .is_some_and(|it| it == MANAGED_HEADER);
     let application = entra.application(field("client_id"));
-    let Some(application) =
-        application.filter(|it| it.proof == Proof::Managed && is_local && is_known(field("resource")))
+    let Some(application) = application
+        .filter(|it| it.proof == Proof::Managed && is_local && is_known(field("resource")))
     else {
         return Err((
             StatusCode::BAD_REQUEST,

@@ -194,7 +194,8 @@ fn of_pools(arm: &Arm) -> BTreeMap<String, Value> {
                  /virtualMachineScaleSets/{set}/virtualMachines/{index}",
                 group.to_lowercase()
             );
-            let labels = json!({CLUSTER_LABEL: group, "kubernetes.azure.com/agentpool": pool.name()});
+            let labels =
+                json!({CLUSTER_LABEL: group, "kubernetes.azure.com/agentpool": pool.name()});
             let node = node(&name, &labels, &id, &format!("v{version}"));
             nodes.insert(name, node);
         }

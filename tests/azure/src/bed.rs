@@ -89,7 +89,8 @@ impl Bed {
 
     /// Makes the manager look at the object and at Azure again, by a pause, which ends a back-off.
     pub async fn poke(&self, kind: &str, name: &str) -> Result<()> {
-        let pause = |value: Value| json!({"metadata": {"annotations": {"cluster.x-k8s.io/paused": value}}});
+        let pause =
+            |value: Value| json!({"metadata": {"annotations": {"cluster.x-k8s.io/paused": value}}});
         self.patch(kind, name, pause("true".into())).await?;
         self.paused(kind, name).await?;
         self.patch(kind, name, pause(Value::Null)).await.map(drop)
@@ -133,7 +134,9 @@ impl Bed {
             format!("{name}-kubeconfig"),
             self.azure.kubeconfig(&self.subscription),
         );
-        self.core().secret(name, &secret, &[("value", &value)]).await?;
+        self.core()
+            .secret(name, &secret, &[("value", &value)])
+            .await?;
         Ok(())
     }
 

@@ -149,7 +149,10 @@ impl Bed {
             let is_refused = matches!(&*class(backoff), "rejected" | "denied");
             if (is_refused && Instant::now() > limit) || !poll.again().await {
                 let status = &object["status"];
-                bail!("{kind} {name} is not {what}: {backoff}\n{status}\n{}", self.story());
+                bail!(
+                    "{kind} {name} is not {what}: {backoff}\n{status}\n{}",
+                    self.story()
+                );
             }
         }
     }

@@ -16,15 +16,28 @@ const PROBES: &str = "/properties/probes";
 
 impl State {
     pub fn admit_balancer(&self, body: &mut Value, before: Option<&Value>) -> Result {
-        default(body, &json!({"sku": {"name": "Standard", "tier": "Regional"}}));
-        let rule = json!({"idleTimeoutInMinutes": 4, "enableFloatingIP": false, "enableTcpReset": false});
+        default(
+            body,
+            &json!({"sku": {"name": "Standard", "tier": "Regional"}}),
+        );
+        let rule =
+            json!({"idleTimeoutInMinutes": 4, "enableFloatingIP": false, "enableTcpReset": false});
         for (list, defaults) in [
             (FRONTENDS, json!({"privateIPAllocationMethod": "Dynamic"})),
             (NAT_RULES, rule.clone()),
             (RULES, rule),
-            (RULES, json!({"loadDistribution": "Default", "disableOutboundSnat": false})),
-            (OUTBOUND_RULES, json!({"allocatedOutboundPorts": 0, "idleTimeoutInMinutes": 4, "enableTcpReset": false})),
-            (PROBES, json!({"intervalInSeconds": 15, "numberOfProbes": 2, "probeThreshold": 1})),
+            (
+                RULES,
+                json!({"loadDistribution": "Default", "disableOutboundSnat": false}),
+            ),
+            (
+                OUTBOUND_RULES,
+                json!({"allocatedOutboundPorts": 0, "idleTimeoutInMinutes": 4, "enableTcpReset": false}),
+            ),
+            (
+                PROBES,
+                json!({"intervalInSeconds": 15, "numberOfProbes": 2, "probeThreshold": 1}),
+            ),
         ] {
             for child in items_mut(body, list) {
                 default(&mut child["properties"], &defaults);
@@ -35,7 +48,8 @@ impl State {
         for probe in items(body, PROBES) {
             let is_tcp = same(text(probe, "/properties/protocol"), "Tcp");
             require!(
-                has(probe, "/properties/port") && is_tcp == text(probe, "/properties/requestPath").is_empty(),
+                has(probe, "/properties/port")
+                    && is_tcp == text(probe, "/properties/requestPath").is_empty(),
                 400,
                 "InvalidProbe",
                 "{} needs a port, and a path unless it is for TCP.",
@@ -47,8 +61,16 @@ impl State {
 }
 
 fn check_frontends(body: &Value) -> Result {
-    let count = |by| items(body, FRONTENDS).iter().filter(|it| has(it, by)).count();
-    let (public, private) = (count("/properties/publicIPAddress/id"), count("/properties/subnet/id"));
+    let count = |by| {
+        items(body, FRONTENDS)
+            .iter()
+            .filter(|it| has(it, by))
+            .count()
+    };
+    let (public, private) = (
+        count("/properties/publicIPAddress/id"),
+        count("/properties/subnet/id"),
+    );
     require!(
         public.min(private) == 0 && public + private == items(body, FRONTENDS).len(),
         400,
@@ -68,7 +90,10 @@ fn check_rules(body: &Value) -> Result {
     let mut ports = BTreeSet::new();
     let frontend = |rule| text(rule, "/properties/frontendIPConfiguration/id").to_lowercase();
     for rule in items(body, RULES).iter().chain(items(body, NAT_RULES)) {
-        let (name, protocol) = (&rule["name"], text(rule, "/properties/protocol").to_lowercase());
+        let (name, protocol) = (
+            &rule["name"],
+            text(rule, "/properties/protocol").to_lowercase(),
+        );
         let port = rule["properties"]["frontendPort"].as_u64();
         require!(
             !frontend(rule).is_empty() && !protocol.is_empty() && port.is_some_and(|it| it < 65535),

@@ -34,7 +34,12 @@ pub fn sizes() -> Vec<Size> {
         let all = [&[("vCPUs", cores), ("MemoryGB", memory)], more].concat();
         Size::new(&format!("Standard_{name}"), &all)
     };
-    let arm = [PREMIUM, ACCELERATED, ("CpuArchitectureType", "Arm64"), ("TrustedLaunchDisabled", "True")];
+    let arm = [
+        PREMIUM,
+        ACCELERATED,
+        ("CpuArchitectureType", "Arm64"),
+        ("TrustedLaunchDisabled", "True"),
+    ];
     vec![
         size("A1_v2", "1", "2", &[("TrustedLaunchDisabled", "True")]),
         size("B2s", "2", "4", &[PREMIUM, EPHEMERAL, ENCRYPTED]),
@@ -42,8 +47,18 @@ pub fn sizes() -> Vec<Size> {
         size("D4s_v3", "4", "16", &general),
         size("D2s_v5", "2", "8", &[PREMIUM, ACCELERATED, ENCRYPTED]),
         size("D2ps_v5", "2", "8", &arm),
-        size("DC2as_v5", "2", "8", &[PREMIUM, ("ConfidentialComputingType", "SNP")]),
-        size("NC6s_v3", "6", "112", &[PREMIUM, ACCELERATED, EPHEMERAL, ("GPUs", "1")]),
+        size(
+            "DC2as_v5",
+            "2",
+            "8",
+            &[PREMIUM, ("ConfidentialComputingType", "SNP")],
+        ),
+        size(
+            "NC6s_v3",
+            "6",
+            "112",
+            &[PREMIUM, ACCELERATED, EPHEMERAL, ("GPUs", "1")],
+        ),
     ]
 }
 
@@ -61,23 +76,32 @@ impl Size {
         let all = usual.iter().chain(capabilities);
         Self {
             name: name.into(),
-            capabilities: all.map(|(name, value)| ((*name).into(), (*value).into())).collect(),
+            capabilities: all
+                .map(|(name, value)| ((*name).into(), (*value).into()))
+                .collect(),
             restriction: None,
         }
     }
 
     pub fn has(&self, capability: &str) -> bool {
-        self.capabilities.get(capability).is_some_and(|it| it != "False")
+        self.capabilities
+            .get(capability)
+            .is_some_and(|it| it != "False")
     }
 
     fn cores(&self) -> u64 {
-        let cores = self.capabilities.get("vCPUs").and_then(|it| it.parse().ok());
+        let cores = self
+            .capabilities
+            .get("vCPUs")
+            .and_then(|it| it.parse().ok());
         cores.unwrap_or_default()
     }
 
     fn sku(&self, location: &str, zones: &[&str]) -> Value {
         let capabilities = self.capabilities.iter();
-        let capabilities: Value = capabilities.map(|(name, value)| json!({"name": name, "value": value})).collect();
+        let capabilities: Value = capabilities
+            .map(|(name, value)| json!({"name": name, "value": value}))
+            .collect();
         let restriction = self.restriction.iter().map(|barred| {
             json!({
                 "type": if barred.is_empty() { "Location" } else { "Zone" },
@@ -87,7 +111,8 @@ impl Size {
             })
         });
         let ultra = json!({"Name": zones, "capabilities": [{"name": "UltraSSDAvailable", "value": "True"}]});
-        let details = Some(ultra).filter(|_| !zones.is_empty() && self.has(EPHEMERAL.0) && self.has(ACCELERATED.0));
+        let details = Some(ultra)
+            .filter(|_| !zones.is_empty() && self.has(EPHEMERAL.0) && self.has(ACCELERATED.0));
         json!({
             "resourceType": "virtualMachines",
             "name": self.name,
@@ -122,13 +147,18 @@ impl State {
 
     pub fn size(&self, name: &str) -> Result<&Size> {
         let unknown = || ArmError::new(400, "InvalidParameter", format!("{name:?} is no size."));
-        self.sizes.iter().find(|it| same(&it.name, name)).ok_or_else(unknown)
+        self.sizes
+            .iter()
+            .find(|it| same(&it.name, name))
+            .ok_or_else(unknown)
     }
 
     pub fn require_available(&self, name: &str, zones: &[Value]) -> Result {
         let barred = self.size(name)?.restriction.as_ref();
         require!(
-            barred.is_none_or(|it| !it.is_empty() && !it.iter().any(|zone| zones.contains(&json!(zone)))),
+            barred.is_none_or(
+                |it| !it.is_empty() && !it.iter().any(|zone| zones.contains(&json!(zone)))
+            ),
             409,
             "SkuNotAvailable",
             "{name} is not available here."
@@ -149,8 +179,11 @@ impl State {
     }
 
     pub fn cores(&self) -> u64 {
-        let machines = self.of_kind(path::MACHINE).chain(self.of_kind(path::INSTANCE));
-        let sizes = machines.flat_map(|it| self.size(text(it, "/properties/hardwareProfile/vmSize")));
+        let machines = self
+            .of_kind(path::MACHINE)
+            .chain(self.of_kind(path::INSTANCE));
+        let sizes =
+            machines.flat_map(|it| self.size(text(it, "/properties/hardwareProfile/vmSize")));
         sizes.map(Size::cores).sum()
     }
 }
@@ -159,8 +192,12 @@ impl State {
 pub fn check_image(storage: &Value) -> Result {
     let image = get(storage, "/imageReference");
     let given = |field: &&str| !text(image, field).is_empty();
-    let by_id = ["/id", "/communityGalleryImageId", "/sharedGalleryImageId"].into_iter().filter(given);
-    let by_name = ["/publisher", "/offer", "/sku", "/version"].into_iter().filter(given);
+    let by_id = ["/id", "/communityGalleryImageId", "/sharedGalleryImageId"]
+        .into_iter()
+        .filter(given);
+    let by_name = ["/publisher", "/offer", "/sku", "/version"]
+        .into_iter()
+        .filter(given);
     let is_rooted = |field, root| !given(&field) || path::is_within(text(image, field), root);
     require!(
         matches!((by_id.count(), by_name.count()), (1, 0) | (0, 4))
@@ -170,6 +207,11 @@ pub fn check_image(storage: &Value) -> Result {
         "InvalidParameter",
         "imageReference must name an image in exactly one way: {image}"
     );
-    require!(!image.to_string().contains("missing"), 404, "ImageNotFound", "{image} was not found.");
+    require!(
+        !image.to_string().contains("missing"),
+        404,
+        "ImageNotFound",
+        "{image} was not found."
+    );
     Ok(())
 }

@@ -30,8 +30,15 @@ impl State {
     }
 
     pub fn retag(&mut self, method: &str, id: &str, body: &Value) -> Result {
-        let mut tags = self.existing(id)?["tags"].as_object().cloned().unwrap_or_default();
-        let operation = if method == "PUT" { "Replace" } else { text(body, "/operation") };
+        let mut tags = self.existing(id)?["tags"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default();
+        let operation = if method == "PUT" {
+            "Replace"
+        } else {
+            text(body, "/operation")
+        };
         require!(
             ["Merge", "Delete", "Replace"].contains(&operation),
             400,
@@ -41,7 +48,11 @@ impl State {
         if operation == "Replace" {
             tags.clear();
         }
-        for (name, value) in get(body, "/properties/tags").as_object().into_iter().flatten() {
+        for (name, value) in get(body, "/properties/tags")
+            .as_object()
+            .into_iter()
+            .flatten()
+        {
             if operation == "Delete" {
                 tags.retain(|key, old| !same(key, name) || (value != "" && old != value));
             } else {
@@ -67,9 +78,24 @@ impl State {
             [text(it, "/properties/principalId"), role, scope].map(str::to_lowercase)
         };
         let [principal, role, _] = grant(body);
-        require!(is_guid(path::name(&id)), 400, "InvalidRoleAssignmentId", "{id} needs a GUID.");
-        require!(is_guid(&principal), 400, "InvalidPrincipalId", "{principal:?} is no GUID.");
-        require!(is_guid(&role), 400, "InvalidRoleDefinitionId", "{role:?} is no GUID.");
+        require!(
+            is_guid(path::name(&id)),
+            400,
+            "InvalidRoleAssignmentId",
+            "{id} needs a GUID."
+        );
+        require!(
+            is_guid(&principal),
+            400,
+            "InvalidPrincipalId",
+            "{principal:?} is no GUID."
+        );
+        require!(
+            is_guid(&role),
+            400,
+            "InvalidRoleDefinitionId",
+            "{role:?} is no GUID."
+        );
         require!(
             before.is_none_or(|it| grant(it) == grant(body)),
             400,
@@ -77,7 +103,9 @@ impl State {
             "The principal, role and scope of {id} cannot change."
         );
         require!(
-            !self.of_kind(path::ROLE).any(|it| !is(it, &id) && grant(it) == grant(body)),
+            !self
+                .of_kind(path::ROLE)
+                .any(|it| !is(it, &id) && grant(it) == grant(body)),
             409,
             "RoleAssignmentExists",
             "The role assignment already exists."
@@ -97,7 +125,9 @@ pub fn check_name(kind: &str, name: &str) -> Result {
     };
     require!(
         name.chars().count() <= longest
-            && name.chars().all(|it| it.is_alphanumeric() || others.contains(it))
+            && name
+                .chars()
+                .all(|it| it.is_alphanumeric() || others.contains(it))
             && !name.ends_with('.'),
         400,
         "InvalidResourceName",
@@ -110,8 +140,17 @@ pub fn check_tags(kind: &str, tags: &Value) -> Result {
     let Some(tags) = tags.as_object() else {
         return Ok(());
     };
-    let most = if kind.starts_with(path::DNS_ZONE) { 15 } else { 50 };
-    require!(tags.len() <= most, 400, "InvalidTag", "There may be {most} tags.");
+    let most = if kind.starts_with(path::DNS_ZONE) {
+        15
+    } else {
+        50
+    };
+    require!(
+        tags.len() <= most,
+        400,
+        "InvalidTag",
+        "There may be {most} tags."
+    );
     for (name, value) in tags {
         require!(
             name.len() <= 512 && !name.contains(['<', '>', '%', '&', '\\', '?', '/']),

@@ -67,7 +67,9 @@ impl IntoResponse for Answer {
         };
         for (name, value) in headers {
             if let Ok(value) = value.parse() {
-                response.headers_mut().append(HeaderName::from_static(name), value);
+                response
+                    .headers_mut()
+                    .append(HeaderName::from_static(name), value);
             }
         }
         response
@@ -80,7 +82,12 @@ fn serve(shared: &Shared, method: &Method, uri: &Uri, headers: &HeaderMap, body:
     let id = path.split('/').nth(2).unwrap_or_default();
     let token = header("authorization").and_then(|it| it.strip_prefix("Bearer "));
     let Some(client) = token.and_then(|it| shared.entra.lock().manages_with(it)) else {
-        return ArmError::new(401, "InvalidAuthenticationToken", "The token is not valid here.").into();
+        return ArmError::new(
+            401,
+            "InvalidAuthenticationToken",
+            "The token is not valid here.",
+        )
+        .into();
     };
     let Some(subscription) = shared.subscription(id) else {
         return ArmError::new(404, "SubscriptionNotFound", format!("{id} was not found.")).into();
@@ -100,7 +107,9 @@ fn serve(shared: &Shared, method: &Method, uri: &Uri, headers: &HeaderMap, body:
         uri,
     };
     let mut state = subscription.state();
-    let answer = state.answer(&client, &incoming).unwrap_or_else(Answer::from);
+    let answer = state
+        .answer(&client, &incoming)
+        .unwrap_or_else(Answer::from);
     let request = Request {
         method: method.to_string(),
         path: path.to_string(),
@@ -125,7 +134,12 @@ impl Incoming<'_> {
 impl State {
     fn answer(&mut self, client: &str, incoming: &Incoming) -> Result<Answer> {
         let Call { method, path, .. } = incoming.call;
-        require!(self.clients.contains(client), 403, "AuthorizationFailed", "{client} has no role for {path}.");
+        require!(
+            self.clients.contains(client),
+            403,
+            "AuthorizationFailed",
+            "{client} has no role for {path}."
+        );
         let injection = self.injection(method, path);
         if let Some(injection) = &injection {
             injection.count();
@@ -133,7 +147,8 @@ impl State {
                 Effect::Refuse(error) => return Err(error),
                 Effect::Reply(status, headers, body) => return Ok(Answer(status, headers, body)),
                 Effect::Throttle(seconds) => {
-                    let error = ArmError::new(429, "TooManyRequests", "The limit has been reached.");
+                    let error =
+                        ArmError::new(429, "TooManyRequests", "The limit has been reached.");
                     let headers = vec![("retry-after", seconds.to_string())];
                     return Ok(Answer(429, headers, Answer::from(error).2));
                 }
@@ -156,7 +171,10 @@ impl State {
         };
         answer.1.push(match method {
             "GET" => ("x-ms-ratelimit-remaining-subscription-reads", "249".into()),
-            "DELETE" => ("x-ms-ratelimit-remaining-subscription-deletes", "199".into()),
+            "DELETE" => (
+                "x-ms-ratelimit-remaining-subscription-deletes",
+                "199".into(),
+            ),
             _ => ("x-ms-ratelimit-remaining-subscription-writes", "199".into()),
         });
         Ok(answer)
@@ -170,7 +188,8 @@ impl State {
         }
         let mut all = viewer.list(path, incoming.parameter("$filter"))?;
         // Each page begins after the last one's end, so that changes in between lose nothing.
-        let key = |it: &Value| format!("{} {} {}", it["id"], it["name"], it["locations"]).to_lowercase();
+        let key =
+            |it: &Value| format!("{} {} {}", it["id"], it["name"], it["locations"]).to_lowercase();
         all.sort_by_key(key);
         all.retain(|it| key(it).as_str() > incoming.parameter("$skipToken"));
         let has_more = all.len() > PAGE;
@@ -179,7 +198,9 @@ impl State {
         if let Some(last) = all.last().filter(|_| has_more) {
             let mut query = incoming.query.clone();
             query.insert("$skipToken".into(), key(last));
-            let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+            let query = url::form_urlencoded::Serializer::new(String::new())
+                .extend_pairs(query)
+                .finish();
             page["nextLink"] = format!("{}{}?{query}", incoming.origin, incoming.uri.path()).into();
         }
         Ok(page)
@@ -203,14 +224,22 @@ impl State {
         let kind = path::spelt_kind(path);
         let provider = kind.split('/').next().unwrap_or_default();
         let name = self.begin(work, injection);
-        let (base, version) = (format!("{}{}", incoming.origin, self.scope), incoming.parameter("api-version"));
+        let (base, version) = (
+            format!("{}{}", incoming.origin, self.scope),
+            incoming.parameter("api-version"),
+        );
         let mut headers = vec![("retry-after", "0".into())];
         if status == 202 {
-            headers.push(("location", format!("{base}/{RESULTS}/{name}?api-version={version}")));
+            headers.push((
+                "location",
+                format!("{base}/{RESULTS}/{name}?api-version={version}"),
+            ));
         }
         // A resource group's deletion can be followed by its Location alone.
         if path::kind(path) != path::GROUP {
-            let link = format!("{base}/providers/{provider}/locations/westeurope/operations/{name}?api-version={version}");
+            let link = format!(
+                "{base}/providers/{provider}/locations/westeurope/operations/{name}?api-version={version}"
+            );
             headers.push(("azure-asyncoperation", link));
         }
         Ok(Answer(status, headers, body))
@@ -218,7 +247,11 @@ impl State {
 
     fn monitor(&self, name: &str, by_location: bool) -> Result<Answer> {
         let operation = self.operations.iter().find(|it| it.name == name);
-        let operation = operation.ok_or(ArmError::new(404, "NotFound", "There is no such operation."))?;
+        let operation = operation.ok_or(ArmError::new(
+            404,
+            "NotFound",
+            "There is no such operation.",
+        ))?;
         let again = vec![("retry-after", "0".into())];
         let report = |status: &str| json!({"name": name, "status": status});
         Ok(match (&operation.outcome, by_location) {
@@ -228,7 +261,11 @@ impl State {
             (None, false) => Answer(200, again, report("InProgress")),
             (Some(Ok(())), false) => Answer(200, Vec::new(), report("Succeeded")),
             (Some(Err(error)), false) => {
-                let mut report = report(if error.code == "OperationPreempted" { "Canceled" } else { "Failed" });
+                let mut report = report(if error.code == "OperationPreempted" {
+                    "Canceled"
+                } else {
+                    "Failed"
+                });
                 report["error"] = error.json();
                 Answer(200, Vec::new(), report)
             }

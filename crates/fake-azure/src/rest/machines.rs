@@ -34,7 +34,12 @@ impl State {
             Some(before) => {
                 for field in FIXED.iter().filter(|it| has(body, it)) {
                     let (new, old) = (get(body, field).to_string(), get(before, field).to_string());
-                    require!(same(&new, &old), 409, "PropertyChangeNotAllowed", "{field} cannot change.");
+                    require!(
+                        same(&new, &old),
+                        409,
+                        "PropertyChangeNotAllowed",
+                        "{field} cannot change."
+                    );
                 }
                 default(&mut body["properties"], &before["properties"]);
             }
@@ -45,7 +50,8 @@ impl State {
         }
         admit_identity(body, before);
         require!(
-            items(body, "/zones").len() + usize::from(has(body, "/properties/availabilitySet")) <= 1,
+            items(body, "/zones").len() + usize::from(has(body, "/properties/availabilitySet"))
+                <= 1,
             400,
             "BadRequest",
             "A machine is in one zone or one availability set at most."
@@ -62,7 +68,9 @@ impl State {
 
     fn check_interfaces(&self, body: &Value, size: &Size) -> Result {
         let (interfaces, links) = (items(body, INTERFACES), self.links());
-        let primaries = interfaces.iter().filter(|it| it["properties"]["primary"] == true);
+        let primaries = interfaces
+            .iter()
+            .filter(|it| it["properties"]["primary"] == true);
         require!(
             interfaces.len() == 1 || primaries.count() == 1,
             400,
@@ -71,7 +79,9 @@ impl State {
         );
         for id in interfaces.iter().map(|it| text(it, "/id")) {
             require!(
-                !links.iter().any(|it| same(&it.to, id) && !same(&it.from, text(body, "/id"))),
+                !links
+                    .iter()
+                    .any(|it| same(&it.to, id) && !same(&it.from, text(body, "/id"))),
                 400,
                 "NicInUse",
                 "{id} is used by another machine."
@@ -88,14 +98,22 @@ impl State {
         let machine = body.clone();
         let group = path::group(text(&machine, "/id")).unwrap_or_default();
         let mut attach = |disk: &mut Value| {
-            let name = format!("{}_disk_{}", text(&machine, "/name"), guid().replace('-', ""));
+            let name = format!(
+                "{}_disk_{}",
+                text(&machine, "/name"),
+                guid().replace('-', "")
+            );
             default(disk, &json!({"name": name, "deleteOption": "Detach"}));
             if same(text(disk, "/createOption"), "Attach") || has(disk, "/diffDiskSettings") {
                 return Ok(());
             }
-            let id = format!("{group}/providers/Microsoft.Compute/disks/{}", text(disk, "/name"));
+            let id = format!(
+                "{group}/providers/Microsoft.Compute/disks/{}",
+                text(disk, "/name")
+            );
             *at(disk, "/managedDisk/id") = id.as_str().into();
-            if before.is_some_and(|it| disks(it).any(|old| same(text(old, "/managedDisk/id"), &id))) {
+            if before.is_some_and(|it| disks(it).any(|old| same(text(old, "/managedDisk/id"), &id)))
+            {
                 return Ok(());
             }
             require!(
@@ -113,7 +131,10 @@ impl State {
                     "provisioningState": "Succeeded",
                 },
             });
-            for field in ["tags", "zones"].into_iter().filter(|it| !machine[it].is_null()) {
+            for field in ["tags", "zones"]
+                .into_iter()
+                .filter(|it| !machine[it].is_null())
+            {
                 made[field] = machine[field].clone();
             }
             identify(&mut made, &id);
@@ -130,17 +151,27 @@ impl State {
         let disks = disks(machine).filter(|it| goes(it, "/deleteOption"));
         let interfaces = items(machine, INTERFACES).iter();
         let interfaces = interfaces.filter(|it| goes(it, "/properties/deleteOption"));
-        let ids = disks.map(|it| text(it, "/managedDisk/id")).chain(interfaces.map(|it| text(it, "/id")));
-        ids.filter(|id| self.find(id).is_some()).map(Into::into).collect()
+        let ids = disks
+            .map(|it| text(it, "/managedDisk/id"))
+            .chain(interfaces.map(|it| text(it, "/id")));
+        ids.filter(|id| self.find(id).is_some())
+            .map(Into::into)
+            .collect()
     }
 
     pub fn admit_compute(&self, kind: &str, body: &mut Value) -> Result {
         match kind {
             path::AVAILABILITY_SET => {
-                let defaults = json!({"platformFaultDomainCount": 3, "platformUpdateDomainCount": 5});
+                let defaults =
+                    json!({"platformFaultDomainCount": 3, "platformUpdateDomainCount": 5});
                 default(&mut body["properties"], &defaults);
                 let domains = body["properties"]["platformFaultDomainCount"].as_u64();
-                require!(matches!(domains, Some(1..=3)), 400, "InvalidParameter", "There are 1 to 3 fault domains.");
+                require!(
+                    matches!(domains, Some(1..=3)),
+                    400,
+                    "InvalidParameter",
+                    "There are 1 to 3 fault domains."
+                );
             }
             path::EXTENSION => {
                 check_extension(body)?;
@@ -151,7 +182,10 @@ impl State {
                     "OperationNotAllowed",
                     "The machine is marked for deletion."
                 );
-                default(&mut body["properties"], &json!({"autoUpgradeMinorVersion": false}));
+                default(
+                    &mut body["properties"],
+                    &json!({"autoUpgradeMinorVersion": false}),
+                );
             }
             _ => {}
         }
@@ -160,7 +194,10 @@ impl State {
 }
 
 fn disks(machine: &Value) -> impl Iterator<Item = &Value> {
-    machine.pointer(OS_DISK).into_iter().chain(items(machine, DATA_DISKS))
+    machine
+        .pointer(OS_DISK)
+        .into_iter()
+        .chain(items(machine, DATA_DISKS))
 }
 
 pub fn birth() -> Value {
@@ -168,7 +205,11 @@ pub fn birth() -> Value {
 }
 
 pub fn check_extension(extension: &Value) -> Result {
-    let fields = ["/properties/publisher", "/properties/type", "/properties/typeHandlerVersion"];
+    let fields = [
+        "/properties/publisher",
+        "/properties/type",
+        "/properties/typeHandlerVersion",
+    ];
     require!(
         fields.iter().all(|it| !text(extension, it).is_empty()),
         400,
@@ -180,7 +221,8 @@ pub fn check_extension(extension: &Value) -> Result {
 
 pub fn check_acceleration(interface: &Value, size: &Size) -> Result {
     require!(
-        interface["properties"]["enableAcceleratedNetworking"] != true || size.has("AcceleratedNetworkingEnabled"),
+        interface["properties"]["enableAcceleratedNetworking"] != true
+            || size.has("AcceleratedNetworkingEnabled"),
         400,
         "VMSizeIsNotPermittedToEnableAcceleratedNetworking",
         "{} has no accelerated networking.",
@@ -194,7 +236,10 @@ pub fn admit_identity(body: &mut Value, before: Option<&Value>) {
         default(&mut body["identity"], identity);
     }
     if text(body, "/identity/type").contains("SystemAssigned") {
-        default(&mut body["identity"], &json!({"principalId": guid(), "tenantId": guid()}));
+        default(
+            &mut body["identity"],
+            &json!({"principalId": guid(), "tenantId": guid()}),
+        );
     }
 }
 
@@ -212,12 +257,24 @@ pub fn admit_profile(profile: &mut Value, size: &Size, name: &str, longest: [usi
         "osProfile{name} needs 1 to {longest} characters."
     );
     let needs = |is_asked: bool, capability: &str| {
-        require!(!is_asked || size.has(capability), 400, "BadRequest", "{} lacks {capability}.", size.name);
+        require!(
+            !is_asked || size.has(capability),
+            400,
+            "BadRequest",
+            "{} lacks {capability}.",
+            size.name
+        );
         Ok(())
     };
     let security = get(profile, "/securityProfile");
-    needs(security["encryptionAtHost"] == true, "EncryptionAtHostSupported")?;
-    needs(security["securityType"] == "ConfidentialVM", "ConfidentialComputingType")?;
+    needs(
+        security["encryptionAtHost"] == true,
+        "EncryptionAtHostSupported",
+    )?;
+    needs(
+        security["securityType"] == "ConfidentialVM",
+        "ConfidentialComputingType",
+    )?;
     require!(
         security["securityType"] != "TrustedLaunch" || !size.has("TrustedLaunchDisabled"),
         400,
@@ -236,7 +293,11 @@ pub fn admit_profile(profile: &mut Value, size: &Size, name: &str, longest: [usi
     check_image(storage)?;
     let is_ephemeral = has(storage, "/osDisk/diffDiskSettings");
     needs(is_ephemeral, "EphemeralOSDiskSupported")?;
-    let class = if size.has("PremiumIO") && !is_ephemeral { "Premium_LRS" } else { "Standard_LRS" };
+    let class = if size.has("PremiumIO") && !is_ephemeral {
+        "Premium_LRS"
+    } else {
+        "Standard_LRS"
+    };
     let disk = json!({"caching": "None", "managedDisk": {"storageAccountType": class}});
     let os_disk = json!({
         "osType": if is_windows { "Windows" } else { "Linux" },
@@ -249,11 +310,27 @@ pub fn admit_profile(profile: &mut Value, size: &Size, name: &str, longest: [usi
     for data in items_mut(storage, "/dataDisks") {
         default(data, &disk);
         let is_unique = data["lun"].as_u64().is_some_and(|lun| luns.insert(lun));
-        require!(is_unique, 400, "InvalidParameter", "Each data disk needs a LUN of its own.");
+        require!(
+            is_unique,
+            400,
+            "InvalidParameter",
+            "Each data disk needs a LUN of its own."
+        );
     }
-    for disk in items(storage, "/dataDisks").iter().chain([&storage["osDisk"]]) {
-        require!(has(disk, "/createOption"), 400, "InvalidParameter", "A disk needs a createOption.");
-        needs(text(disk, "/managedDisk/storageAccountType").starts_with("Premium"), "PremiumIO")?;
+    for disk in items(storage, "/dataDisks")
+        .iter()
+        .chain([&storage["osDisk"]])
+    {
+        require!(
+            has(disk, "/createOption"),
+            400,
+            "InvalidParameter",
+            "A disk needs a createOption."
+        );
+        needs(
+            text(disk, "/managedDisk/storageAccountType").starts_with("Premium"),
+            "PremiumIO",
+        )?;
     }
     Ok(())
 }
@@ -274,7 +351,11 @@ fn admit_os(os: &mut Value, is_windows: bool) -> Result {
         "InvalidParameter",
         "customData must be at most {CUSTOM_DATA_LIMIT} bytes, in base64."
     );
-    let system = if is_windows { "windowsConfiguration" } else { "linuxConfiguration" };
+    let system = if is_windows {
+        "windowsConfiguration"
+    } else {
+        "linuxConfiguration"
+    };
     let defaults = json!({"secrets": [], "allowExtensionOperations": true, system: {"provisionVMAgent": true}});
     default(os, &defaults);
     Ok(())

@@ -16,7 +16,12 @@ use super::state::{State, is};
 const RESERVED: usize = 4;
 
 impl State {
-    pub fn admit_network(&mut self, kind: &str, body: &mut Value, before: Option<&Value>) -> Result {
+    pub fn admit_network(
+        &mut self,
+        kind: &str,
+        body: &mut Value,
+        before: Option<&Value>,
+    ) -> Result {
         match kind {
             path::NETWORK => self.admit_virtual_network(body)?,
             path::SECURITY_GROUP => admit_security_group(body)?,
@@ -24,9 +29,14 @@ impl State {
             path::INTERFACE => self.admit_interface(body, before)?,
             path::BALANCER => self.admit_balancer(body, before)?,
             path::ROUTE_TABLE => {
-                default(&mut body["properties"], &json!({"disableBgpRoutePropagation": false}));
+                default(
+                    &mut body["properties"],
+                    &json!({"disableBgpRoutePropagation": false}),
+                );
             }
-            path::NAT_GATEWAY => default(&mut body["properties"], &json!({"idleTimeoutInMinutes": 4})),
+            path::NAT_GATEWAY => {
+                default(&mut body["properties"], &json!({"idleTimeoutInMinutes": 4}))
+            }
             path::BASTION => {
                 let mut configurations = items(body, "/properties/ipConfigurations").iter();
                 let subnet = |it| path::name(text(it, "/properties/subnet/id"));
@@ -39,7 +49,8 @@ impl State {
             }
             path::DNS_LINK => {
                 require!(
-                    has(body, "/properties/virtualNetwork/id") && has(body, "/properties/registrationEnabled"),
+                    has(body, "/properties/virtualNetwork/id")
+                        && has(body, "/properties/registrationEnabled"),
                     400,
                     "BadRequest",
                     "A link needs virtualNetwork and registrationEnabled."
@@ -53,9 +64,13 @@ impl State {
             *at(body, "/properties/resourceGuid") = known.unwrap_or_else(guid).into();
         }
         let (id, all) = (text(body, "/id"), self.links());
-        for own in links_of(body).iter().filter(|it| path::kind(&it.to) == path::ADDRESS) {
+        for own in links_of(body)
+            .iter()
+            .filter(|it| path::kind(&it.to) == path::ADDRESS)
+        {
             require!(
-                !all.iter().any(|it| same(&it.to, &own.to) && !path::is_within(&it.from, id)),
+                !all.iter()
+                    .any(|it| same(&it.to, &own.to) && !path::is_within(&it.from, id)),
                 400,
                 "PublicIPAddressInUse",
                 "{} is already in use.",
@@ -76,7 +91,12 @@ impl State {
                     "NetcfgSubnetRangeOutsideVnet",
                     "{prefix} is outside the virtual network."
                 );
-                require!(!overlap(&taken, &[prefix]), 400, "NetcfgSubnetRangesOverlap", "{prefix} is taken.");
+                require!(
+                    !overlap(&taken, &[prefix]),
+                    400,
+                    "NetcfgSubnetRangesOverlap",
+                    "{prefix} is taken."
+                );
                 taken.push(prefix);
             }
             let defaults = json!({
@@ -97,7 +117,12 @@ impl State {
             );
             if let Some(remote) = self.find(remote) {
                 let theirs = prefixes(get(remote, "/properties/addressSpace"))?;
-                require!(!overlap(&space, &theirs), 400, "VnetAddressSpacesOverlap", "The networks overlap.");
+                require!(
+                    !overlap(&space, &theirs),
+                    400,
+                    "VnetAddressSpacesOverlap",
+                    "The networks overlap."
+                );
             }
             let defaults = json!({
                 "allowVirtualNetworkAccess": true, "allowForwardedTraffic": false,
@@ -105,7 +130,10 @@ impl State {
             });
             default(&mut peering["properties"], &defaults);
         }
-        default(&mut body["properties"], &json!({"enableDdosProtection": false}));
+        default(
+            &mut body["properties"],
+            &json!({"enableDdosProtection": false}),
+        );
         Ok(())
     }
 
@@ -136,16 +164,25 @@ impl State {
             (3..=63).contains(&label.len())
                 && label.starts_with(|it: char| it.is_ascii_lowercase())
                 && !label.ends_with('-')
-                && label.chars().all(|it| matches!(it, 'a'..='z' | '0'..='9' | '-')),
+                && label
+                    .chars()
+                    .all(|it| matches!(it, 'a'..='z' | '0'..='9' | '-')),
             400,
             "InvalidDomainNameLabel",
             "{label:?} is no domain name label."
         );
         let name = format!("{label}.{}.cloudapp.azure.com", text(body, "/location"));
-        let mut others = self.of_kind(path::ADDRESS).filter(|it| !is(it, text(body, "/id")));
+        let mut others = self
+            .of_kind(path::ADDRESS)
+            .filter(|it| !is(it, text(body, "/id")));
         let is_taken = others.any(|it| text(it, "/properties/dnsSettings/fqdn") == name);
         drop(others);
-        require!(!is_taken, 400, "DnsRecordInUse", "{name} is used by another address.");
+        require!(
+            !is_taken,
+            400,
+            "DnsRecordInUse",
+            "{name} is used by another address."
+        );
         *at(body, "/properties/dnsSettings/fqdn") = name.into();
         Ok(())
     }
@@ -155,7 +192,9 @@ impl State {
         if let [only] = items_mut(body, LIST) {
             *at(only, "/properties/primary") = true.into();
         }
-        let primaries = items(body, LIST).iter().filter(|it| it["properties"]["primary"] == true);
+        let primaries = items(body, LIST)
+            .iter()
+            .filter(|it| it["properties"]["primary"] == true);
         require!(
             primaries.count() == 1,
             400,
@@ -163,9 +202,13 @@ impl State {
             "Exactly one IP configuration must be primary."
         );
         let (id, all) = (text(body, "/id"), self.links());
-        for own in links_of(body).iter().filter(|it| path::kind(&it.to) == path::NAT_RULE) {
+        for own in links_of(body)
+            .iter()
+            .filter(|it| path::kind(&it.to) == path::NAT_RULE)
+        {
             require!(
-                !all.iter().any(|it| same(&it.to, &own.to) && !path::is_within(&it.from, id)),
+                !all.iter()
+                    .any(|it| same(&it.to, &own.to) && !path::is_within(&it.from, id)),
                 400,
                 "InboundNatRuleInUse",
                 "{} is used by another interface.",
@@ -173,7 +216,12 @@ impl State {
             );
         }
         for configuration in items_mut(body, LIST) {
-            require!(has(configuration, "/properties/subnet/id"), 400, "SubnetIsRequired", "A subnet is required.");
+            require!(
+                has(configuration, "/properties/subnet/id"),
+                400,
+                "SubnetIsRequired",
+                "A subnet is required."
+            );
             default(&mut configuration["properties"], &json!({"primary": false}));
         }
         self.allocate(body, LIST, before)?;
@@ -193,7 +241,9 @@ impl State {
             Some((network, text(it, ADDRESS).parse::<IpAddr>().ok()?))
         };
         let id = text(body, "/id").to_owned();
-        let others = self.everything().filter(|it| !path::is_within(text(it, "/id"), &id));
+        let others = self
+            .everything()
+            .filter(|it| !path::is_within(text(it, "/id"), &id));
         let mut taken: BTreeSet<_> = others.filter_map(place).collect();
         let old = before.map_or(&[][..], |it| items(it, list));
         for configuration in items_mut(body, list) {
@@ -202,26 +252,52 @@ impl State {
                 continue;
             };
             let network = path::parent(text(subnet, "/id")).to_lowercase();
-            let defaults = json!({"privateIPAllocationMethod": "Dynamic", "privateIPAddressVersion": "IPv4"});
+            let defaults =
+                json!({"privateIPAllocationMethod": "Dynamic", "privateIPAddressVersion": "IPv4"});
             default(&mut configuration["properties"], &defaults);
             let is_v6 = text(configuration, "/properties/privateIPAddressVersion") == "IPv6";
             let mut ranges = prefixes(&subnet["properties"])?;
             ranges.retain(|it| it.addr().is_ipv6() == is_v6);
             let is_within = |address: &IpAddr| ranges.iter().any(|it| it.contains(address));
-            let address = if same(text(configuration, "/properties/privateIPAllocationMethod"), "Static") {
+            let address = if same(
+                text(configuration, "/properties/privateIPAllocationMethod"),
+                "Static",
+            ) {
                 let asked = text(configuration, ADDRESS).parse().ok().filter(is_within);
-                asked.ok_or(ArmError::new(400, "PrivateIPAddressNotInSubnet", "The address is outside the subnet."))?
+                asked.ok_or(ArmError::new(
+                    400,
+                    "PrivateIPAddressNotInSubnet",
+                    "The address is outside the subnet.",
+                ))?
             } else {
-                let kept = old.iter().find(|it| is(it, text(configuration, "/id"))).and_then(place);
+                let kept = old
+                    .iter()
+                    .find(|it| is(it, text(configuration, "/id")))
+                    .and_then(place);
                 let mut free = (ranges.iter().flat_map(|range| {
                     let first = range.network();
-                    range.hosts().filter(move |it| *it != first).skip(RESERVED - 1)
+                    range
+                        .hosts()
+                        .filter(move |it| *it != first)
+                        .skip(RESERVED - 1)
                 }))
                 .filter(|it| !taken.contains(&(network.clone(), *it)));
-                let address = kept.map(|it| it.1).filter(is_within).or_else(|| free.next());
-                address.ok_or(ArmError::new(400, "SubnetIsFull", "The subnet has no such address."))?
+                let address = kept
+                    .map(|it| it.1)
+                    .filter(is_within)
+                    .or_else(|| free.next());
+                address.ok_or(ArmError::new(
+                    400,
+                    "SubnetIsFull",
+                    "The subnet has no such address.",
+                ))?
             };
-            require!(taken.insert((network, address)), 400, "PrivateIPAddressInUse", "{address} is taken.");
+            require!(
+                taken.insert((network, address)),
+                400,
+                "PrivateIPAddressInUse",
+                "{address} is taken."
+            );
             *at(configuration, ADDRESS) = address.to_string().into();
         }
         Ok(())
@@ -247,7 +323,12 @@ fn admit_security_group(body: &mut Value) -> Result {
         ] {
             let given = rule[field].as_str().unwrap_or_default();
             let spelt = values.iter().find(|it| same(it, given));
-            require!(spelt.is_some(), 400, "InvalidRequestFormat", "{name} needs a {field} of {values:?}.");
+            require!(
+                spelt.is_some(),
+                400,
+                "InvalidRequestFormat",
+                "{name} needs a {field} of {values:?}."
+            );
             rule[field] = json!(spelt);
         }
         require!(
@@ -281,10 +362,22 @@ fn admit_security_group(body: &mut Value) -> Result {
 }
 
 fn prefixes(of: &Value) -> Result<Vec<IpNet>> {
-    let all = items(of, "/addressPrefixes").iter().chain(of.get("addressPrefix"));
-    let parse = |it: &Value| it.as_str()?.parse().ok().filter(|net: &IpNet| net.trunc() == *net);
+    // A subnet may give its one prefix in both ways.
+    let many = items(of, "/addressPrefixes");
+    let one = of.get("addressPrefix").filter(|it| !many.contains(it));
+    let all = many.iter().chain(one);
+    let parse = |it: &Value| {
+        it.as_str()?
+            .parse()
+            .ok()
+            .filter(|net: &IpNet| net.trunc() == *net)
+    };
     let prefixes: Option<Vec<_>> = all.map(parse).collect();
-    let invalid = ArmError::new(400, "InvalidCIDRNotation", "An address prefix is missing or invalid.");
+    let invalid = ArmError::new(
+        400,
+        "InvalidCIDRNotation",
+        "An address prefix is missing or invalid.",
+    );
     prefixes.filter(|it| !it.is_empty()).ok_or(invalid)
 }
 

@@ -77,7 +77,8 @@ impl State {
 
     pub fn finish(&mut self, work: &Work, failure: Option<ArmError>) -> Result {
         let mut removals = work.removals.iter();
-        let outcome = failure.map_or_else(|| removals.try_for_each(|id| self.require_unused(id)), Err);
+        let outcome =
+            failure.map_or_else(|| removals.try_for_each(|id| self.require_unused(id)), Err);
         for id in work.subjects.iter().chain(&work.removals) {
             // A resource group that could not be deleted is as it was.
             let is_well = outcome.is_ok() || path::kind(id) == path::GROUP;
@@ -128,7 +129,10 @@ impl State {
             self.remove(&dependant);
         }
         self.leave_scale_set(&resource);
-        if text(&resource, "/type").to_lowercase().starts_with(path::BALANCER) {
+        if text(&resource, "/type")
+            .to_lowercase()
+            .starts_with(path::BALANCER)
+        {
             self.drop_dangling_memberships();
         }
     }

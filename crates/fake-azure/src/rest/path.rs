@@ -51,7 +51,9 @@ pub fn inline_lists(kind: &str) -> &'static [&'static str] {
 /// For such a child, its parent and the pointer to the list that holds it.
 pub fn holder(id: &str) -> Option<(&str, String)> {
     let (parent, step) = (parent(id), id.rsplit('/').nth(1)?);
-    let list = inline_lists(&kind(parent)).iter().find(|it| same(it, step))?;
+    let list = inline_lists(&kind(parent))
+        .iter()
+        .find(|it| same(it, step))?;
     Some((parent, format!("/properties/{list}")))
 }
 
@@ -104,5 +106,6 @@ pub fn group(id: &str) -> Option<&str> {
 /// A scope is within itself.
 pub fn is_within(id: &str, scope: &str) -> bool {
     let split = id.split_at_checked(scope.len());
-    split.is_some_and(|(head, rest)| same(head, scope) && (rest.is_empty() || rest.starts_with('/')))
+    split
+        .is_some_and(|(head, rest)| same(head, scope) && (rest.is_empty() || rest.starts_with('/')))
 }

@@ -18,7 +18,11 @@ const REFERRERS: &[(&str, &str, &str)] = &[
     (path::AVAILABILITY_SET, "virtualMachines", path::MACHINE),
     (path::INTERFACE, "virtualMachine", path::MACHINE),
     (path::NAT_GATEWAY, "subnets", path::SUBNET),
-    (path::NAT_RULE, "backendIPConfiguration", "/ipconfigurations"),
+    (
+        path::NAT_RULE,
+        "backendIPConfiguration",
+        "/ipconfigurations",
+    ),
     (path::POOL, "backendIPConfigurations", "/ipconfigurations"),
     (path::POOL, "loadBalancingRules", "/loadbalancingrules"),
     (path::POOL, "outboundRules", "/outboundrules"),
@@ -28,14 +32,20 @@ const REFERRERS: &[(&str, &str, &str)] = &[
     (FRONTEND, "inboundNatRules", path::NAT_RULE),
     (FRONTEND, "loadBalancingRules", "/loadbalancingrules"),
     (FRONTEND, "outboundRules", "/outboundrules"),
-    ("microsoft.network/loadbalancers/probes", "loadBalancingRules", "/loadbalancingrules"),
+    (
+        "microsoft.network/loadbalancers/probes",
+        "loadBalancingRules",
+        "/loadbalancingrules",
+    ),
 ];
 const FRONTEND: &str = "microsoft.network/loadbalancers/frontendipconfigurations";
 
 /// Azure passes over these in a request.
 pub fn drop_derived(kind: &str, body: &mut Value) {
     if let Some(fields) = body.as_object_mut() {
-        fields.retain(|name, _| !["etag", "managedBy", "resources"].contains(&&**name) || kind == path::GROUP);
+        fields.retain(|name, _| {
+            !["etag", "managedBy", "resources"].contains(&&**name) || kind == path::GROUP
+        });
     }
     if let Some(properties) = body.get_mut("properties").and_then(Value::as_object_mut) {
         properties.retain(|name, _| !REFERRERS.iter().any(|it| it.0 == kind && it.1 == name));
@@ -66,7 +76,9 @@ impl Viewer<'_> {
         }
         if path::kind(id) == path::TAGS {
             let tags = self.state.existing(path::parent(id))?.get("tags").cloned();
-            return Ok(json!({"id": id, "name": "default", "properties": {"tags": tags.unwrap_or(json!({}))}}));
+            return Ok(
+                json!({"id": id, "name": "default", "properties": {"tags": tags.unwrap_or(json!({}))}}),
+            );
         }
         Ok(self.show(self.state.existing(id)?))
     }
@@ -78,8 +90,14 @@ impl Viewer<'_> {
             return Ok(state.skus(filter));
         }
         state.require_parents(&member)?;
-        if let Some(set) = state.find(scope).filter(|it| kind == path::INSTANCE && is_flexible(it)) {
-            let members = state.members(set).into_iter().filter_map(|id| self.get(&id).ok());
+        if let Some(set) = state
+            .find(scope)
+            .filter(|it| kind == path::INSTANCE && is_flexible(it))
+        {
+            let members = state
+                .members(set)
+                .into_iter()
+                .filter_map(|id| self.get(&id).ok());
             let brief = |it: Value| json!({"id": it["id"], "name": it["name"], "instanceId": it["name"], "type": it["type"], "location": it["location"]});
             return Ok(members.map(brief).collect());
         }
@@ -91,8 +109,13 @@ impl Viewer<'_> {
         );
         let is_inside = |it: &&Value| is_within(text(it, "/id"), scope) && !is(it, scope);
         if same(path::name(collection), "resources") {
-            let tracked = state.everything().filter(is_inside).filter(|it| has(it, "/location"));
-            let tracked = tracked.filter(|it| ![path::GROUP, path::INSTANCE].contains(&&*path::kind(text(it, "/id"))));
+            let tracked = state
+                .everything()
+                .filter(is_inside)
+                .filter(|it| has(it, "/location"));
+            let tracked = tracked.filter(|it| {
+                ![path::GROUP, path::INSTANCE].contains(&&*path::kind(text(it, "/id")))
+            });
             return Ok(tracked.map(|it| self.brief(it)).collect());
         }
         // Both filters that are known quote an id.
@@ -103,7 +126,9 @@ impl Viewer<'_> {
                 (is_within(scope, own) || (is_within(own, scope) && !filter.contains("atScope()")))
                     && quoted.is_none_or(|id| same(id, text(it, "/properties/principalId")))
             }
-            _ => is_inside(it) && quoted.is_none_or(|id| set_of(it).is_some_and(|set| same(set, id))),
+            _ => {
+                is_inside(it) && quoted.is_none_or(|id| set_of(it).is_some_and(|set| same(set, id)))
+            }
         });
         Ok(listed.map(|it| self.show(it)).collect())
     }
@@ -143,7 +168,11 @@ impl Viewer<'_> {
         match path::group(id).filter(|_| is_compute) {
             Some(group) => {
                 let (name, rest) = (path::name(group), &id[group.len()..]);
-                format!("{}/resourceGroups/{}{rest}", path::parent(group), name.to_uppercase())
+                format!(
+                    "{}/resourceGroups/{}{rest}",
+                    path::parent(group),
+                    name.to_uppercase()
+                )
             }
             None => id.into(),
         }
@@ -153,42 +182,64 @@ impl Viewer<'_> {
         let ids = self.state.find(id).map(|it| {
             json!({"clientId": it["properties"]["clientId"], "principalId": it["properties"]["principalId"]})
         });
-        (id.replace("/resourceGroups/", "/resourcegroups/"), ids.unwrap_or(json!({})))
+        (
+            id.replace("/resourceGroups/", "/resourcegroups/"),
+            ids.unwrap_or(json!({})),
+        )
     }
 
     fn referrers<'a>(&'a self, id: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
         let links = self.links.iter().filter(move |it| same(&it.to, id));
-        links.map(|it| it.from.as_str()).filter(move |it| path::kind(it).ends_with(kind))
+        links
+            .map(|it| it.from.as_str())
+            .filter(move |it| path::kind(it).ends_with(kind))
     }
 
     fn derive(&self, shown: &mut Value) {
         let id = &text(shown, "/id").to_owned();
         let kind = path::kind(id);
         for (_, property, from) in REFERRERS.iter().filter(|it| it.0 == kind) {
-            let all: Vec<_> = self.referrers(id, from).map(|it| json!({"id": it})).collect();
+            let all: Vec<_> = self
+                .referrers(id, from)
+                .map(|it| json!({"id": it}))
+                .collect();
             if let Some(first) = all.first() {
-                shown["properties"][property] = if property.ends_with('s') { json!(all) } else { first.clone() };
+                shown["properties"][property] = if property.ends_with('s') {
+                    json!(all)
+                } else {
+                    first.clone()
+                };
             }
         }
-        if let Some(etag) = self.state.find(path::root(id)).and_then(|it| it.get("etag")) {
+        if let Some(etag) = self
+            .state
+            .find(path::root(id))
+            .and_then(|it| it.get("etag"))
+        {
             shown["etag"] = etag.clone();
         }
         match &*kind {
             path::DISK => {
                 let machine = self.referrers(id, path::MACHINE).next();
-                shown["properties"]["diskState"] = machine.map_or("Unattached", |_| "Attached").into();
+                shown["properties"]["diskState"] =
+                    machine.map_or("Unattached", |_| "Attached").into();
                 if let Some(machine) = machine {
                     shown["managedBy"] = machine.into();
                 }
             }
             path::PEERING => {
                 let remote = text(shown, "/properties/remoteVirtualNetwork/id");
-                let is_mutual = self.referrers(path::parent(id), path::PEERING).any(|it| is_within(it, remote));
-                shown["properties"]["peeringState"] = if is_mutual { "Connected" } else { "Initiated" }.into();
+                let is_mutual = self
+                    .referrers(path::parent(id), path::PEERING)
+                    .any(|it| is_within(it, remote));
+                shown["properties"]["peeringState"] =
+                    if is_mutual { "Connected" } else { "Initiated" }.into();
             }
             path::MACHINE | path::INSTANCE => self.derive_machine(&kind, id, shown),
             // These have no state.
-            _ if [path::ROLE, path::IDENTITY, path::AVAILABILITY_SET].contains(&&*kind) || is_record(&kind) => {
+            _ if [path::ROLE, path::IDENTITY, path::AVAILABILITY_SET].contains(&&*kind)
+                || is_record(&kind) =>
+            {
                 if let Some(properties) = shown["properties"].as_object_mut() {
                     properties.remove("provisioningState");
                 }
@@ -198,17 +249,30 @@ impl Viewer<'_> {
     }
 
     fn derive_machine(&self, kind: &str, id: &str, shown: &mut Value) {
-        let own = self.state.of_kind(path::EXTENSION).filter(|it| is_within(text(it, "/id"), id));
-        let extensions: Vec<_> = items(shown, "/resources").iter().chain(own).cloned().collect();
+        let own = self
+            .state
+            .of_kind(path::EXTENSION)
+            .filter(|it| is_within(text(it, "/id"), id));
+        let extensions: Vec<_> = items(shown, "/resources")
+            .iter()
+            .chain(own)
+            .cloned()
+            .collect();
         if !extensions.is_empty() {
             shown["resources"] = extensions.into();
         }
-        if let Some(set) = self.state.find(path::parent(id)).filter(|_| kind == path::INSTANCE) {
-            shown["properties"]["latestModelApplied"] = (shown[MODEL] == scale_sets::model(set)).into();
+        if let Some(set) = self
+            .state
+            .find(path::parent(id))
+            .filter(|_| kind == path::INSTANCE)
+        {
+            shown["properties"]["latestModelApplied"] =
+                (shown[MODEL] == scale_sets::model(set)).into();
         }
         if self.with_instance_view && get(shown, "/properties/instanceView").is_null() {
             let state = format!("ProvisioningState/{}", state_of(shown).to_lowercase());
-            *at(shown, "/properties/instanceView/statuses") = json!([{"code": state}, {"code": "PowerState/running"}]);
+            *at(shown, "/properties/instanceView/statuses") =
+                json!([{"code": state}, {"code": "PowerState/running"}]);
         }
     }
 }

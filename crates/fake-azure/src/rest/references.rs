@@ -86,7 +86,12 @@ impl State {
                 }
                 _ => (404, "NotFound"),
             };
-            require!(target.is_some(), status, code, "{to}, which {id} names, was not found.");
+            require!(
+                target.is_some(),
+                status,
+                code,
+                "{to}, which {id} names, was not found."
+            );
             let state = target.map_or("", state_of);
             require!(
                 is_own || !is_network(to) || !is_network(id) || state == "Succeeded",
@@ -110,9 +115,13 @@ impl State {
                 continue;
             }
             let (status, code, how) = match &*path::kind(&to) {
-                _ if path::kind(id) == path::GROUP => (409, "ResourceGroupDeletionBlocked", "used by"),
+                _ if path::kind(id) == path::GROUP => {
+                    (409, "ResourceGroupDeletionBlocked", "used by")
+                }
                 path::SUBNET => (400, "InUseSubnetCannotBeDeleted", "used by"),
-                path::SECURITY_GROUP => (400, "InUseNetworkSecurityGroupCannotBeDeleted", "used by"),
+                path::SECURITY_GROUP => {
+                    (400, "InUseNetworkSecurityGroupCannotBeDeleted", "used by")
+                }
                 path::ROUTE_TABLE => (400, "InUseRouteTableCannotBeDeleted", "used by"),
                 path::ADDRESS => (400, "PublicIPAddressCannotBeDeleted", "allocated to"),
                 path::INTERFACE => (400, "NicInUse", "used by"),
@@ -120,7 +129,11 @@ impl State {
                 path::DISK | path::AVAILABILITY_SET => (409, "OperationNotAllowed", "attached to"),
                 _ => (400, "InUseResourceCannotBeDeleted", "used by"),
             };
-            return Err(ArmError::new(status, code, format!("{to} is {how} {from}.")));
+            return Err(ArmError::new(
+                status,
+                code,
+                format!("{to} is {how} {from}."),
+            ));
         }
         Ok(())
     }

@@ -37,12 +37,19 @@ impl State {
     /// The ids of a set's machines, the oldest first.
     pub fn members(&self, set: &Value) -> Vec<String> {
         let all = self.resources.values();
-        let mut members: Vec<_> = all.filter(|it| set_of(it).is_some_and(|id| same(id, text(set, "/id")))).collect();
+        let mut members: Vec<_> = all
+            .filter(|it| set_of(it).is_some_and(|id| same(id, text(set, "/id"))))
+            .collect();
         members.sort_by_key(|it| text(it, "/properties/osProfile/computerName"));
         members.iter().map(|it| text(it, "/id").into()).collect()
     }
 
-    pub fn admit_scale_set(&mut self, body: &mut Value, before: Option<&Value>, work: &mut Work) -> Result {
+    pub fn admit_scale_set(
+        &mut self,
+        body: &mut Value,
+        before: Option<&Value>,
+        work: &mut Work,
+    ) -> Result {
         if let Some(before) = before {
             for field in [
                 MODE,
@@ -51,27 +58,47 @@ impl State {
                 "/properties/virtualMachineProfile/priority",
             ] {
                 let is_kept = !has(body, field) || get(body, field) == get(before, field);
-                require!(is_kept, 409, "PropertyChangeNotAllowed", "{field} cannot change.");
+                require!(
+                    is_kept,
+                    409,
+                    "PropertyChangeNotAllowed",
+                    "{field} cannot change."
+                );
             }
             keep_unsaid(body, before);
         }
         let born = birth();
         let defaults = json!({"orchestrationMode": "Uniform", "uniqueId": born["vmId"], "timeCreated": born["timeCreated"]});
-        default(body, &json!({"sku": {"tier": "Standard", "capacity": 0}, "properties": defaults}));
+        default(
+            body,
+            &json!({"sku": {"tier": "Standard", "capacity": 0}, "properties": defaults}),
+        );
         check_mode(body)?;
         admit_identity(body, before);
         let size = self.size(text(body, "/sku/name"))?.clone();
         let profile = at(body, PROFILE);
         admit_profile(profile, &size, "/computerNamePrefix", [58, 9])?;
         let interfaces = items(profile, "/networkProfile/networkInterfaceConfigurations");
-        require!(!interfaces.is_empty(), 400, "InvalidParameter", "A model needs an interface.");
-        interfaces.iter().try_for_each(|it| check_acceleration(it, &size))?;
-        items(profile, EXTENSIONS).iter().try_for_each(check_extension)?;
+        require!(
+            !interfaces.is_empty(),
+            400,
+            "InvalidParameter",
+            "A model needs an interface."
+        );
+        interfaces
+            .iter()
+            .try_for_each(|it| check_acceleration(it, &size))?;
+        items(profile, EXTENSIONS)
+            .iter()
+            .try_for_each(check_extension)?;
         for interface in items_mut(profile, "/networkProfile/networkInterfaceConfigurations") {
             let defaults = json!({"enableIPForwarding": false, "dnsSettings": {"dnsServers": []}});
             default(interface, &json!({"properties": defaults}));
             for configuration in items_mut(interface, "/properties/ipConfigurations") {
-                default(configuration, &json!({"properties": {"privateIPAddressVersion": "IPv4"}}));
+                default(
+                    configuration,
+                    &json!({"properties": {"privateIPAddressVersion": "IPv4"}}),
+                );
             }
         }
         self.resize(body, work)
@@ -79,7 +106,11 @@ impl State {
 
     fn resize(&mut self, set: &Value, work: &mut Work) -> Result {
         let capacity = set["sku"]["capacity"].as_u64().filter(|it| *it <= 1000);
-        let capacity = capacity.ok_or(ArmError::new(400, "InvalidParameter", "The capacity is 0 to 1000."))?;
+        let capacity = capacity.ok_or(ArmError::new(
+            400,
+            "InvalidParameter",
+            "The capacity is 0 to 1000.",
+        ))?;
         let mut members = self.members(set);
         members.retain(|id| self.find(id).is_some_and(|it| state_of(it) != "Deleting"));
         for id in members.iter().skip(capacity as usize) {
@@ -119,7 +150,12 @@ impl State {
         chosen.retain(|id| named.iter().any(|it| it == "*" || it == path::name(id)));
         match (&*path::kind(id), &*action.to_lowercase()) {
             (path::SCALE_SET, action @ ("delete" | "manualupgrade")) => {
-                require!(chosen.len() >= named.len().max(1), 400, "InvalidParameter", "{body} names no active instance.");
+                require!(
+                    chosen.len() >= named.len().max(1),
+                    400,
+                    "InvalidParameter",
+                    "{body} names no active instance."
+                );
                 for id in chosen {
                     if action == "delete" {
                         self.set_state(&id, "Deleting");
@@ -129,8 +165,15 @@ impl State {
                     }
                 }
             }
-            (path::MACHINE | path::SCALE_SET | path::INSTANCE, "reapply" | "restart" | "start") => {}
-            _ => return Err(ArmError::new(404, "NotFound", format!("{id} has no action {action}."))),
+            (path::MACHINE | path::SCALE_SET | path::INSTANCE, "reapply" | "restart" | "start") => {
+            }
+            _ => {
+                return Err(ArmError::new(
+                    404,
+                    "NotFound",
+                    format!("{id} has no action {action}."),
+                ));
+            }
         }
         self.set_state(id, "Updating");
         work.subjects.push(id.into());
@@ -163,8 +206,16 @@ fn keep_unsaid(body: &mut Value, before: &Value) {
 
 fn check_mode(set: &mut Value) -> Result {
     if !is_flexible(set) {
-        require!(has(set, "/properties/upgradePolicy/mode"), 400, "InvalidParameter", "upgradePolicy is required.");
-        default(&mut set["properties"], &json!({"overprovision": true, "singlePlacementGroup": true}));
+        require!(
+            has(set, "/properties/upgradePolicy/mode"),
+            400,
+            "InvalidParameter",
+            "upgradePolicy is required."
+        );
+        default(
+            &mut set["properties"],
+            &json!({"overprovision": true, "singlePlacementGroup": true}),
+        );
         return Ok(());
     }
     require!(
@@ -175,7 +226,10 @@ fn check_mode(set: &mut Value) -> Result {
         "InvalidParameter",
         "A flexible set needs platformFaultDomainCount and networkApiVersion, and has no overprovision."
     );
-    default(&mut set["properties"], &json!({"singlePlacementGroup": false}));
+    default(
+        &mut set["properties"],
+        &json!({"singlePlacementGroup": false}),
+    );
     Ok(())
 }
 
@@ -200,8 +254,12 @@ fn instance(set: &Value, number: usize) -> Value {
         instance["zones"] = json!([zone]);
     }
     let mut os = get(set, PROFILE)["osProfile"].clone();
-    let prefix = os.as_object_mut().and_then(|it| it.remove("computerNamePrefix")).unwrap_or_default();
-    *at(&mut os, "/computerName") = format!("{}{number:06}", prefix.as_str().unwrap_or_default()).into();
+    let prefix = os
+        .as_object_mut()
+        .and_then(|it| it.remove("computerNamePrefix"))
+        .unwrap_or_default();
+    *at(&mut os, "/computerName") =
+        format!("{}{number:06}", prefix.as_str().unwrap_or_default()).into();
     instance["properties"]["osProfile"] = os;
     apply_model(&mut instance, set);
     instance

@@ -47,7 +47,11 @@ struct Workload {
 impl Subscription {
     pub(crate) fn new(id: String) -> Self {
         let (state, workload) = (Mutex::new(State::new(&id)), Mutex::default());
-        Self(Arc::new(Inner { id, state, workload }))
+        Self(Arc::new(Inner {
+            id,
+            state,
+            workload,
+        }))
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
@@ -172,7 +176,9 @@ impl Subscription {
 
     /// `level` is `CanNotDelete` or `ReadOnly`.
     pub fn lock(&self, scope: &str, level: &str) {
-        self.state().locks.insert(scope.to_lowercase(), level.into());
+        self.state()
+            .locks
+            .insert(scope.to_lowercase(), level.into());
     }
 
     pub fn unlock(&self, scope: &str) {

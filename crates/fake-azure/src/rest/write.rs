@@ -61,7 +61,12 @@ impl State {
             ("POST", Some((id, _))) => ("POST", id),
             (method, _) => (method, call.path),
         };
-        require!(!path::is_collection(id), 405, "MethodNotAllowed", "{id} is no resource.");
+        require!(
+            !path::is_collection(id),
+            405,
+            "MethodNotAllowed",
+            "{id} is no resource."
+        );
         self.require_unlocked(method, id)?;
         if path::kind(id) == path::TAGS {
             self.retag(method, path::parent(id), &call.body)?;
@@ -74,7 +79,9 @@ impl State {
         self.require_idle(method, id)?;
         let exists = self.find(id).is_some();
         let etag = self.find(path::root(id)).map(|it| text(it, "/etag"));
-        let is_current = call.if_match.is_none_or(|it| exists && (it == "*" || Some(it) == etag));
+        let is_current = call
+            .if_match
+            .is_none_or(|it| exists && (it == "*" || Some(it) == etag));
         require!(
             is_current && !(call.if_none_match && exists),
             412,
@@ -93,9 +100,13 @@ impl State {
                 });
             }
             "DELETE" => self.delete(id, &mut work).map(|()| 202)?,
-            "POST" => self.act(id, path::name(call.path), &call.body, &mut work).map(|()| 202)?,
+            "POST" => self
+                .act(id, path::name(call.path), &call.body, &mut work)
+                .map(|()| 202)?,
             "PATCH" => self.patch(id, &call.body, &mut work).map(|()| 200)?,
-            _ => self.put(id, call.body.clone(), &mut work).map(|()| if exists { 200 } else { 201 })?,
+            _ => self
+                .put(id, call.body.clone(), &mut work)
+                .map(|()| if exists { 200 } else { 201 })?,
         };
         let kind = path::kind(id);
         if is_asynchronous(&kind) || (kind == path::GROUP && method == "DELETE") {
@@ -118,9 +129,17 @@ impl State {
         for running in self.running_on(id) {
             let is_deletion = running.work.removals.iter().any(|it| same(it, id));
             let is_network = path::kind(id).starts_with("microsoft.network/");
-            let code = if is_network { "AnotherOperationInProgress" } else { "OperationNotAllowed" };
+            let code = if is_network {
+                "AnotherOperationInProgress"
+            } else {
+                "OperationNotAllowed"
+            };
             require!(
-                if is_deletion { method == "DELETE" } else { !is_network },
+                if is_deletion {
+                    method == "DELETE"
+                } else {
+                    !is_network
+                },
                 409,
                 code,
                 "Another operation on {id} is in progress."
@@ -155,7 +174,9 @@ impl State {
 
     fn patch(&mut self, id: &str, patch: &Value, work: &mut Work) -> Result {
         let mut body = self.existing(id)?.clone();
-        let is_tags = patch.as_object().is_some_and(|it| it.keys().all(|name| name == "tags"));
+        let is_tags = patch
+            .as_object()
+            .is_some_and(|it| it.keys().all(|name| name == "tags"));
         require!(
             is_tags || !path::kind(id).starts_with("microsoft.network/"),
             400,
@@ -170,7 +191,12 @@ impl State {
     }
 
     fn put(&mut self, id: &str, mut body: Value, work: &mut Work) -> Result {
-        require!(body.is_object(), 400, "InvalidRequestContent", "The body is no object.");
+        require!(
+            body.is_object(),
+            400,
+            "InvalidRequestContent",
+            "The body is no object."
+        );
         let Some((parent, list)) = path::holder(id) else {
             return self.put_root(id, body, None, work);
         };
@@ -186,13 +212,21 @@ impl State {
     }
 
     /// `child` is set if the request was for that part of the body alone.
-    fn put_root(&mut self, id: &str, mut body: Value, child: Option<&str>, work: &mut Work) -> Result {
+    fn put_root(
+        &mut self,
+        id: &str,
+        mut body: Value,
+        child: Option<&str>,
+        work: &mut Work,
+    ) -> Result {
         let (kind, cores) = (path::kind(id), self.cores());
         let before = self.find(id).cloned();
         let before = before.as_ref();
         // A resource keeps the spelling that it was made with.
         let id = &before.map_or_else(|| self.spelling(id), |it| text(it, "/id").to_owned());
-        each_object(&mut body, &mut |fields| fields.retain(|_, it| !it.is_null()));
+        each_object(&mut body, &mut |fields| {
+            fields.retain(|_, it| !it.is_null())
+        });
         read::drop_derived(&kind, &mut body);
         identify(&mut body, id);
         self.require_allowed(child.unwrap_or(id))?;
@@ -294,7 +328,12 @@ fn locate(kind: &str, body: &mut Value, before: Option<&Value>) -> Result {
         return Ok(());
     }
     let location = text(body, "/location").replace(' ', "").to_lowercase();
-    require!(!location.is_empty(), 400, "LocationRequired", "A location is required.");
+    require!(
+        !location.is_empty(),
+        400,
+        "LocationRequired",
+        "A location is required."
+    );
     let zones = match is_global {
         true => (location == "global").then_some(&[][..]),
         false => catalogue::zones_of(&location),
@@ -304,7 +343,9 @@ fn locate(kind: &str, body: &mut Value, before: Option<&Value>) -> Result {
         ArmError::new(400, "LocationNotAvailableForResourceType", message)
     })?;
     require!(
-        items(body, "/zones").iter().all(|it| zones.iter().any(|zone| it == zone)),
+        items(body, "/zones")
+            .iter()
+            .all(|it| zones.iter().any(|zone| it == zone)),
         400,
         "InvalidAvailabilityZone",
         "{location} has the zones {zones:?}."
@@ -320,8 +361,14 @@ fn locate(kind: &str, body: &mut Value, before: Option<&Value>) -> Result {
         let mut old = items(before, "/zones").iter();
         // A scale set can gain zones.
         let is_kept = old.all(|it| items(body, "/zones").contains(it))
-            && (kind == path::SCALE_SET || items(before, "/zones").len() == items(body, "/zones").len());
-        require!(is_kept, 400, "ResourceAvailabilityZonesCannotBeModified", "Zones cannot change.");
+            && (kind == path::SCALE_SET
+                || items(before, "/zones").len() == items(body, "/zones").len());
+        require!(
+            is_kept,
+            400,
+            "ResourceAvailabilityZonesCannotBeModified",
+            "Zones cannot change."
+        );
     }
     body["location"] = location.into();
     Ok(())

@@ -19,11 +19,17 @@ impl Rig {
 #[tokio::test]
 async fn a_token_serves_one_secret_and_is_fetched_once() -> Result<()> {
     let rig = Rig::new().await?;
-    let Login { tenant, client, secret } = &rig.login;
+    let Login {
+        tenant,
+        client,
+        secret,
+    } = &rig.login;
     let typed = |text: &str| format!("\u{feff}{}\r\n", text.to_uppercase());
     let proof = Proof::secret(format!("{secret}\n").as_bytes());
     let credentials = Credentials::new(&rig.environment, &typed(tenant), &typed(client), proof);
-    let arm = rig.connect_as(&typed(rig.subscription.id()), credentials).await?;
+    let arm = rig
+        .connect_as(&typed(rig.subscription.id()), credentials)
+        .await?;
     let group = arm.group(GROUP);
     futures::future::try_join_all((0..10).map(|_| arm.get(&group))).await?;
     assert_eq!(rig.azure.entra().requests(client), 1);
@@ -40,7 +46,10 @@ async fn a_wrong_subscription_fails_the_connection() -> Result<()> {
     let rig = Rig::new().await?;
     let credentials = rig.connect().await?.account().credentials.clone();
     for (subscription, expected) in [
-        ("00000000-0000-0000-0000-000000000000", "denied CredentialsRefused"),
+        (
+            "00000000-0000-0000-0000-000000000000",
+            "denied CredentialsRefused",
+        ),
         ("Pay-As-You-Go", "rejected InvalidSubscription"),
     ] {
         let connected = rig.connect_as(subscription, credentials.clone()).await;
@@ -73,19 +82,34 @@ async fn a_certificate_works_in_each_form() -> Result<()> {
         let chain = PrivateKeyChain::new(vec![1], PrivateKey::from_der(&key.serialize_der())?, own);
         let mut store = KeyStore::new();
         store.add_entry("client", KeyStoreEntry::PrivateKeyChain(chain));
-        Ok(store.writer(password).encryption_iterations(2).mac_iterations(2).write()?)
+        Ok(store
+            .writer(password)
+            .encryption_iterations(2)
+            .mac_iterations(2)
+            .write()?)
     };
     let issuer = CertificateParams::new(["issuer".into()])?.self_signed(&KeyPair::generate()?)?;
-    let pem = format!("\u{feff}{}{}{}", issuer.pem(), key.serialize_pem(), certificate.pem());
+    let pem = format!(
+        "\u{feff}{}{}{}",
+        issuer.pem(),
+        key.serialize_pem(),
+        certificate.pem()
+    );
     let encoded = BASE64_STANDARD.encode(pkcs12("")?);
     for (stored, expected) in [
         (pem.replace('\n', "\r\n").into_bytes(), "no fault"),
         (pkcs12("")?, "no fault"),
         (format!("{encoded}\n").into_bytes(), "no fault"),
         (pkcs12("password")?, "rejected InvalidCredentials"),
-        (certificate.pem().into_bytes(), "rejected InvalidCredentials"),
+        (
+            certificate.pem().into_bytes(),
+            "rejected InvalidCredentials",
+        ),
     ] {
-        assert_eq!(verdict(rig.connect_with(Proof::Certificate(stored)).await), expected);
+        assert_eq!(
+            verdict(rig.connect_with(Proof::Certificate(stored)).await),
+            expected
+        );
     }
 
     let Login { tenant, client, .. } = &rig.login;

@@ -26,9 +26,15 @@ async fn a_refusal_has_its_class_and_reads_the_same_each_time() -> Result<()> {
     subscription.unlock(&subscription.group_id(GROUP));
 
     let network = rig.id(fake::NETWORKS, "n");
-    assert_eq!(verdict(unguarded(arm.delete(&network)).await), "transient ResourceInUse");
+    assert_eq!(
+        verdict(unguarded(arm.delete(&network)).await),
+        "transient ResourceInUse"
+    );
     let stranger = Id::subscription(rig.azure.open_subscription().id()).group(GROUP);
-    assert_eq!(verdict(arm.get(&stranger).await), "rejected AuthorizationFailed");
+    assert_eq!(
+        verdict(arm.get(&stranger).await),
+        "rejected AuthorizationFailed"
+    );
     Ok(())
 }
 
@@ -40,7 +46,10 @@ async fn a_throttle_pauses_the_subscription_for_every_identity() -> Result<()> {
     let second = rig.connect().await?;
     let (group, when) = (first.group(GROUP), When::get("/g$").times(1));
     rig.subscription.inject(when, Effect::Throttle(600));
-    assert_eq!(first.get(&group).await, Err(Fault::Throttled(Duration::from_secs(600))));
+    assert_eq!(
+        first.get(&group).await,
+        Err(Fault::Throttled(Duration::from_secs(600)))
+    );
     assert_eq!(verdict(second.get(&group).await), "throttled Throttled");
     assert_eq!(rig.asked("/g"), 1);
     other.connect().await?;
@@ -54,7 +63,8 @@ async fn a_reply_that_is_not_azures_proves_nothing() -> Result<()> {
     let group = arm.group(GROUP);
     let reply = |status, body: Value| {
         let effect = Effect::Reply(status, Vec::new(), body);
-        rig.subscription.inject(When::get("/resourceGroups/").times(1), effect)
+        rig.subscription
+            .inject(When::get("/resourceGroups/").times(1), effect)
     };
     reply(404, Value::Null);
     assert_eq!(verdict(arm.get(&group).await), "rejected NotFound");

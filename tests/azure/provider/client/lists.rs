@@ -15,11 +15,17 @@ async fn many_resources_are_observed_with_one_paged_list() -> Result<()> {
     assert_eq!(rig.subscription.requests().len() - before, 3);
 
     // The list has neither another's addition nor our own deletion.
-    assert!(matches!(arm.observe_listed(&seed(7)?).await?, Seen::Present(_)));
+    assert!(matches!(
+        arm.observe_listed(&seed(7)?).await?,
+        Seen::Present(_)
+    ));
     unguarded(arm.delete(&ids[0])).await?;
     settled(&arm, &ids[0]).await?;
     assert_eq!(arm.observe_listed(&ids[0]).await?, Seen::Absent);
-    assert_eq!(arm.list(&arm.group("gone"), SECURITY_GROUPS, &[]).await?, []);
+    assert_eq!(
+        arm.list(&arm.group("gone"), SECURITY_GROUPS, &[]).await?,
+        []
+    );
     Ok(())
 }
 
@@ -35,12 +41,18 @@ async fn sizes_are_checked_against_one_list_of_the_location() -> Result<()> {
     assert_eq!(rig.asked("/skus"), pages);
 
     let size = skus.require_size(&SIZE.to_lowercase(), Some("1"))?;
-    assert_eq!((size.number("vCPUs"), size.has("premiumIO")), (Some(2.0), true));
+    assert_eq!(
+        (size.number("vCPUs"), size.has("premiumIO")),
+        (Some(2.0), true)
+    );
     assert!(size.has_in_zone("UltraSSDAvailable", "3"));
     assert_eq!(size.zones(), ["1", "3"]);
     assert_eq!(skus.zones(), ["1", "2", "3"]);
     for (name, zone) in [(SIZE, Some("2")), ("Standard_B2s", None), ("Huge", None)] {
-        assert_eq!(verdict(skus.require_size(name, zone)), "rejected SizeUnavailable");
+        assert_eq!(
+            verdict(skus.require_size(name, zone)),
+            "rejected SizeUnavailable"
+        );
     }
     assert!(arm.skus("westus").await?.zones().is_empty());
     for place in ["atlantis", "x' or location eq 'eastus"] {

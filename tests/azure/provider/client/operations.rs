@@ -13,17 +13,27 @@ async fn an_operation_is_followed_by_either_header() -> Result<()> {
     let rig = Rig::new().await?;
     let (arm, id) = (rig.connect().await?, rig.id(SECURITY_GROUPS, "a"));
     let held = rig.subscription.inject(When::put("/a$"), Effect::Hold);
-    assert!(matches!(unguarded(arm.create(&id, &located())).await?, Step::Running(_)));
+    assert!(matches!(
+        unguarded(arm.create(&id, &located())).await?,
+        Step::Running(_)
+    ));
     assert!(matches!(arm.observe(&id).await?, Seen::Busy(_)));
     // With no memory of the operation, the resource's state is enough.
-    assert!(matches!(rig.connect().await?.observe(&id).await?, Seen::Busy(_)));
+    assert!(matches!(
+        rig.connect().await?.observe(&id).await?,
+        Seen::Busy(_)
+    ));
     held.lift();
     assert!(matches!(settled(&arm, &id).await?, Seen::Present(it) if !it.has_failed()));
 
     let group = arm.group(GROUP);
-    rig.subscription.inject(When::delete("/g$").times(1), no_room());
+    rig.subscription
+        .inject(When::delete("/g$").times(1), no_room());
     unguarded(arm.delete(&group)).await?;
-    assert_eq!(verdict(settled(&arm, &group).await), "rejected SizeUnavailable");
+    assert_eq!(
+        verdict(settled(&arm, &group).await),
+        "rejected SizeUnavailable"
+    );
     unguarded(arm.delete(&group)).await?;
     assert_eq!(settled(&arm, &group).await?, Seen::Absent);
     assert_eq!(arm.observe(&id).await?, Seen::Absent);
@@ -47,7 +57,10 @@ async fn a_failure_is_reported_once_even_after_a_restart() -> Result<()> {
 
     let second = rig.connect().await?.resuming(&stored);
     assert_eq!(second.states::<Value>(), stored);
-    assert_eq!(verdict(settled(&second, &id).await), "rejected SizeUnavailable");
+    assert_eq!(
+        verdict(settled(&second, &id).await),
+        "rejected SizeUnavailable"
+    );
     assert!(second.states::<Value>().is_empty());
     assert!(matches!(second.observe(&id).await?, Seen::Present(it) if it.has_failed()));
     Ok(())
@@ -67,12 +80,20 @@ async fn the_token_never_follows_a_link_to_another_host() -> Result<()> {
 
     for header in ["azure-asyncoperation", "location"] {
         reply(When::put("/a$"), 202, header, Value::Null);
-        assert!(matches!(unguarded(arm.create(&id, &located())).await?, Step::Running(_)));
+        assert!(matches!(
+            unguarded(arm.create(&id, &located())).await?,
+            Step::Running(_)
+        ));
         assert_eq!(settled(&arm, &id).await?, Seen::Absent);
     }
     reply(When::get("/a$"), 307, "location", Value::Null);
     assert_eq!(verdict(arm.get(&id).await), "transient AzureUnavailable");
-    reply(When::get("Groups$"), 200, "link", json!({"value": [], "nextLink": link}));
+    reply(
+        When::get("Groups$"),
+        200,
+        "link",
+        json!({"value": [], "nextLink": link}),
+    );
     let listed = arm.list(&arm.group(GROUP), SECURITY_GROUPS, &[]).await;
     assert_eq!(verdict(listed), "transient AzureUnavailable");
 
@@ -94,7 +115,10 @@ async fn an_update_never_overwrites_what_another_has_just_written() -> Result<()
         });
         json!({"securityRules": [{"name": name, "properties": rule}]})
     };
-    let (arm, id) = (rig.connect().await?, rig.seed(SECURITY_GROUPS, "a", json!({}))?);
+    let (arm, id) = (
+        rig.connect().await?,
+        rig.seed(SECURITY_GROUPS, "a", json!({}))?,
+    );
     let wanted = json!({"properties": rules("ours", 100)});
     let stale = arm.get(&id).await?.unwrap();
     rig.seed(SECURITY_GROUPS, "a", rules("theirs", 500))?;
@@ -125,11 +149,18 @@ async fn a_name_stays_in_its_segment_and_a_mutation_needs_the_guard() -> Result<
         let deleted = unguarded(arm.delete(&rig.id(SECURITY_GROUPS, name))).await;
         assert_eq!(verdict(deleted), "rejected InvalidName", "{name:?}");
     }
-    assert_eq!(verdict(arm.delete(&arm.group(GROUP)).await), "rejected InternalError");
+    assert_eq!(
+        verdict(arm.delete(&arm.group(GROUP)).await),
+        "rejected InternalError"
+    );
     assert_eq!(rig.subscription.mutations(), []);
     for name in ["a?b=c#d", "%2e%2e", "a b"] {
         assert_eq!(arm.get(&rig.id(SECURITY_GROUPS, name)).await?, None);
-        assert_eq!(rig.asked(&format!("networkSecurityGroups/{name}")), 1, "{name}");
+        assert_eq!(
+            rig.asked(&format!("networkSecurityGroups/{name}")),
+            1,
+            "{name}"
+        );
     }
     Ok(())
 }
