@@ -5,8 +5,8 @@ use capstan_testbed::fields::Ledger;
 use capstan_tests_aws::{Bed, Kind, images, manifests};
 use serde_json::json;
 
-use super::fields::{RichTemplate, refuse_template_fields, rich_hook, show_hook};
 use super::given::{self, Hosted};
+use super::shared_fields::{RichTemplate, refuse_template_fields, rich_hook, show_hook};
 use super::*;
 
 #[tokio::test]

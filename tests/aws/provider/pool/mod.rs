@@ -8,6 +8,7 @@ mod ignition;
 mod lifecycle;
 mod managed;
 mod managed_fields;
+mod shared_fields;
 mod takeover;
 
 use anyhow::{Context, Result, ensure};

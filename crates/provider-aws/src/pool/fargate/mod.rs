@@ -1,21 +1,23 @@
 //! AWSFargateProfile: one Fargate profile of an EKS cluster, and its Pod execution role.
 
+mod profile;
+
 use std::sync::Arc;
 
 use capstan_api::Watched;
-use capstan_aws::node_groups::{FargateProfile, NewFargateProfile, PodSelector};
+use capstan_aws::node_groups::FargateProfile;
 use capstan_aws::{Credentials, Tags};
 use capstan_aws_api::pool::{AwsFargateProfile, FargateProfileSpec};
 use capstan_contract::{Cluster, owner_name};
 use capstan_reconcile::{
-    Access, Condition, Contract, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader,
-    Role, Saved, Truth, Writer,
+    Access, Contract, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader, Role,
+    Saved, Writer,
 };
 use serde::Serialize;
 
 use super::eks_part::{self, Parent, Place, RoleNames};
 use super::tags::{self, Retag};
-use super::{Pace, has_finalizer, report, subnets, unrecoverable};
+use super::{Pace, has_finalizer, report, unrecoverable};
 use crate::eks::roles;
 use crate::identity::Account;
 use crate::machine::site::{self, Site};
@@ -25,7 +27,6 @@ const WHAT: &str = "Fargate profile";
 const CONTROLLER: &str = "awsfargateprofile";
 const FINALIZER: &str = "awsfargateprofile.infrastructure.cluster.x-k8s.io";
 const READY: &str = "EKSFargateProfileReady";
-const CREATING: &str = "EKSFargateCreating";
 const ROLE_READY: &str = "IAMFargateRolesReady";
 const ROLE_NAMES: RoleNames = RoleNames {
     shared: "eks-fargate.cluster-api-provider-aws.sigs.k8s.io",
@@ -179,7 +180,7 @@ impl Infrastructure for Profiles {
         )?;
         let wanted = tags::of_eks_part(&place.owner, &additional);
         let Some(found) = found else {
-            let new = request(
+            let new = profile::request(
                 &object.spec,
                 &parent.site,
                 role_arn,
@@ -192,14 +193,14 @@ impl Infrastructure for Profiles {
                 status: "CREATING".into(),
                 ..FargateProfile::default()
             };
-            return self.observe(pass, object, &creating);
+            return profile::observe(self.pace, pass, object, &creating);
         };
         if found.status == "ACTIVE" {
             let retag = Retag::new(&found.tags, &wanted, &tags::applied(&object.metadata));
             eks_part::retag(aws, &found.arn, retag).await?;
             tags::note_applied(&mut object.metadata, &additional);
         }
-        self.observe(pass, object, &found)
+        profile::observe(self.pace, pass, object, &found)
     }
 
     async fn destroy(
@@ -255,41 +256,6 @@ impl Profiles {
             role.as_deref(),
         )
     }
-
-    fn observe(
-        &self,
-        pass: &Pass,
-        object: &mut AwsFargateProfile,
-        found: &FargateProfile,
-    ) -> Result<Progress, Fault> {
-        let resource = format!("{WHAT} {}", object.spec.profile_name);
-        let message = eks_part::describe(&resource, &found.status, &found.issues);
-        pass.condition(match found.status.as_str() {
-            "CREATING" => Condition::new(CREATING, Truth::True, "Creating"),
-            _ => Condition::new(CREATING, Truth::False, "Created"),
-        });
-        let status = &mut object.status;
-        (status.failure_reason, status.failure_message) = Default::default();
-        status.ready = found.status == "ACTIVE";
-        match found.status.as_str() {
-            "ACTIVE" if found.issues.is_empty() => Ok(Progress::Done),
-            "ACTIVE" => Ok(Progress::pending(
-                "Degraded",
-                message,
-                self.pace.idle(false),
-            )),
-            "CREATING" => Ok(Progress::pending("Creating", message, self.pace.busy())),
-            "DELETING" => Ok(Progress::pending("Deleting", message, self.pace.busy())),
-            _ => {
-                (status.failure_reason, status.failure_message) =
-                    ("Failed".into(), message.clone());
-                Err(Fault::rejected(
-                    "Failed",
-                    message + "; delete this object and make it anew",
-                ))
-            }
-        }
-    }
 }
 
 fn cluster_is_leaving() -> Fault {
@@ -307,28 +273,6 @@ fn join(writer: &Writer, object: &mut AwsFargateProfile, cluster: &Cluster) -> R
         owners.extend(serde_json::from_value(owner).ok());
     }
     Ok(())
-}
-
-fn request(
-    spec: &FargateProfileSpec,
-    site: &Site,
-    role_arn: String,
-    tags: Tags,
-) -> Result<NewFargateProfile, Fault> {
-    let subnets = match spec.subnet_ids.as_slice() {
-        [] => Vec::from_iter(subnets::of_cluster(&site.subnets, &[], &[], "private")?),
-        given => given.to_vec(),
-    };
-    let selectors = spec.selectors.iter().map(|it| PodSelector {
-        namespace: it.namespace.clone(),
-        labels: it.labels.clone(),
-    });
-    Ok(NewFargateProfile {
-        role_arn,
-        subnets,
-        selectors: selectors.collect(),
-        tags,
-    })
 }
 
 #[cfg(test)]
