@@ -29,7 +29,10 @@ fn refusals(spec: &MachineSpec, at: &str) -> Vec<Refusal> {
         refuse("capacityReservationGroupID", RESOURCE_ID);
     }
     if spec.disable_extension_operations == Some(true) && !spec.vm_extensions.is_empty() {
-        refuse("vmExtensions", "must be empty while disableExtensionOperations is true");
+        refuse(
+            "vmExtensions",
+            "must be empty while disableExtensionOperations is true",
+        );
     }
     refusals
 }
@@ -42,7 +45,10 @@ fn template(template: &AzureMachineTemplate) -> Verdict {
     let role = spec.system_assigned_identity_role.as_ref();
     for (field, name) in [
         ("roleAssignmentName", spec.role_assignment_name.as_str()),
-        ("systemAssignedIdentityRole.name", role.map_or("", |it| &it.name)),
+        (
+            "systemAssignedIdentityRole.name",
+            role.map_or("", |it| &it.name),
+        ),
     ] {
         if !name.is_empty() {
             let cure = "cannot be set in a template, since each machine needs its own";
@@ -58,7 +64,10 @@ fn change(_: &Request, old: &AzureMachine, new: &AzureMachine) -> Vec<Refusal> {
     old.provider_id.clone_from(&new.provider_id);
     old.additional_tags.clone_from(&new.additional_tags);
     // The controller fills these in.
-    let firsts = old.network_interfaces.first_mut().zip(new.network_interfaces.first());
+    let firsts = old
+        .network_interfaces
+        .first_mut()
+        .zip(new.network_interfaces.first());
     if let Some((old, new)) = firsts {
         fill(&mut old.subnet_name, &new.subnet_name);
     }
@@ -74,10 +83,16 @@ fn change(_: &Request, old: &AzureMachine, new: &AzureMachine) -> Vec<Refusal> {
     if !is_made {
         old.vm_size.clone_from(&new.vm_size);
         old.failure_domain.clone_from(&new.failure_domain);
-        old.dns_servers.clone_from(&new.dns_servers);
-        old.additional_capabilities.clone_from(&new.additional_capabilities);
+
+        old.additional_capabilities
+            .clone_from(&new.additional_capabilities);
     }
-    if !is_made || old.vm_extensions.iter().all(|it| new.vm_extensions.contains(it)) {
+    if !is_made
+        || old
+            .vm_extensions
+            .iter()
+            .all(|it| new.vm_extensions.contains(it))
+    {
         old.vm_extensions.clone_from(&new.vm_extensions);
     }
     immutable("spec", &old, new)

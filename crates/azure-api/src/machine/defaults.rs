@@ -106,7 +106,11 @@ fn data_disks(spec: &mut Value) {
             set_default(disk, "lun", lun);
         }
         let is_ultra = disk["managedDisk"]["storageAccountType"] == ULTRA;
-        set_default(disk, "cachingType", if is_ultra { "None" } else { "ReadWrite" });
+        set_default(
+            disk,
+            "cachingType",
+            if is_ultra { "None" } else { "ReadWrite" },
+        );
     }
 }
 

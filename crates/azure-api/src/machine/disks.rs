@@ -101,7 +101,10 @@ impl OsDisk {
         let mut refusals = Vec::new();
         let mut refuse =
             |field: &str, cure: &str| refusals.push(Refusal::new(format!("{at}.{field}"), cure));
-        if self.disk_size_gb.is_some_and(|size| !(1..=2048).contains(&size)) {
+        if self
+            .disk_size_gb
+            .is_some_and(|size| !(1..=2048).contains(&size))
+        {
             refuse("diskSizeGB", "must be from 1 to 2048");
         }
         if !self.is_windows() && !self.os_type.trim().eq_ignore_ascii_case("Linux") {
@@ -111,7 +114,10 @@ impl OsDisk {
             return refusals;
         };
         if managed.storage_account_type == ULTRA {
-            refuse("managedDisk.storageAccountType", "UltraSSD_LRS is for data disks only");
+            refuse(
+                "managedDisk.storageAccountType",
+                "UltraSSD_LRS is for data disks only",
+            );
         }
         if self.diff_disk_settings.is_some() && managed.disk_encryption_set.is_some() {
             refuse(

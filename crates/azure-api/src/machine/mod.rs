@@ -25,8 +25,11 @@ pub use ssh::authorized_key;
 
 use crate::{Future, GROUP, VERSIONS};
 
-pub(crate) const CLUSTER_COLUMN: Column =
-    Column::new("Cluster", r".metadata.labels.cluster\.x-k8s\.io/cluster-name").wide(1);
+pub(crate) const CLUSTER_COLUMN: Column = Column::new(
+    "Cluster",
+    r".metadata.labels.cluster\.x-k8s\.io/cluster-name",
+)
+.wide(1);
 
 kind! {
     /// One Azure VM, with its interfaces and disks.

@@ -29,11 +29,17 @@ impl Hardware<'_> {
         let image = self.image.map(|it| it.refusals(&format!("{at}.image")));
         let mut refusals = image.unwrap_or_default();
         refusals.extend(self.os_disk.refusals(&format!("{at}.osDisk")));
-        refusals.extend(data_disk_refusals(self.data_disks, &format!("{at}.dataDisks")));
+        refusals.extend(data_disk_refusals(
+            self.data_disks,
+            &format!("{at}.dataDisks"),
+        ));
         let mut refuse =
             |field: &str, cure: &str| refusals.push(Refusal::new(format!("{at}.{field}"), cure));
         if ssh::authorized_key(self.ssh_public_key).is_none() {
-            refuse("sshPublicKey", "must be an OpenSSH public key, encoded with base64");
+            refuse(
+                "sshPublicKey",
+                "must be an OpenSSH public key, encoded with base64",
+            );
         }
         self.check_network(&mut refuse);
         self.check_diagnostics(&mut refuse);
@@ -92,10 +98,22 @@ impl Hardware<'_> {
             }
         };
         let uefi = profile.uefi_settings.clone().unwrap_or_default();
-        require(profile.security_type == "ConfidentialVM", "securityType", "ConfidentialVM");
-        require(uefi.v_tpm_enabled == Some(true), "uefiSettings.vTpmEnabled", "true");
+        require(
+            profile.security_type == "ConfidentialVM",
+            "securityType",
+            "ConfidentialVM",
+        );
+        require(
+            uefi.v_tpm_enabled == Some(true),
+            "uefiSettings.vTpmEnabled",
+            "true",
+        );
         if encryption == WITH_GUEST_STATE {
-            require(profile.encryption_at_host != Some(true), "encryptionAtHost", "false");
+            require(
+                profile.encryption_at_host != Some(true),
+                "encryptionAtHost",
+                "false",
+            );
             let is_secure = uefi.secure_boot_enabled == Some(true);
             require(is_secure, "uefiSettings.secureBootEnabled", "true");
         }
@@ -115,7 +133,10 @@ impl Identities<'_> {
         }
         for (index, identity) in self.user_assigned.iter().enumerate() {
             if !is_resource_id(&identity.provider_id) {
-                refuse(&format!("userAssignedIdentities[{index}].providerID"), RESOURCE_ID);
+                refuse(
+                    &format!("userAssignedIdentities[{index}].providerID"),
+                    RESOURCE_ID,
+                );
             }
         }
         let name = self.role.map_or("", |role| role.name.trim());

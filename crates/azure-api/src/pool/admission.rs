@@ -42,13 +42,19 @@ fn check(pool: &AzureMachinePool) -> Verdict {
     }
     let limits = spec.strategy.rolling_update.clone().unwrap_or_default();
     let mut refuse = |field: &str, cure: &str| {
-        refusals.push(Refusal::new(format!("spec.strategy.rollingUpdate.{field}"), cure));
+        refusals.push(Refusal::new(
+            format!("spec.strategy.rollingUpdate.{field}"),
+            cure,
+        ));
     };
     for (field, amount) in [
         ("maxSurge", &limits.max_surge),
         ("maxUnavailable", &limits.max_unavailable),
     ] {
-        if amount.as_ref().is_some_and(|it| it.hundredths_of(1).is_none()) {
+        if amount
+            .as_ref()
+            .is_some_and(|it| it.hundredths_of(1).is_none())
+        {
             refuse(field, "must be a count, or a percentage such as 25%");
         }
     }
@@ -74,7 +80,10 @@ fn change(_: &Request, old: &AzureMachinePool, new: &AzureMachinePool) -> Vec<Re
             ("scope", &old.scope, &new.scope),
             ("definitionID", &old.definition_id, &new.definition_id),
         ] {
-            keep(&format!("systemAssignedIdentityRole.{field}"), old.is_empty() || old == new);
+            keep(
+                &format!("systemAssignedIdentityRole.{field}"),
+                old.is_empty() || old == new,
+            );
         }
     }
     let check = |spec: &PoolSpec| spec.template.disable_vm_bootstrap_extension;
@@ -98,6 +107,10 @@ fn member_change(
 ) -> Vec<Refusal> {
     match old.spec.provider_id.is_empty() {
         true => Vec::new(),
-        false => immutable("spec.providerID", &old.spec.provider_id, &new.spec.provider_id),
+        false => immutable(
+            "spec.providerID",
+            &old.spec.provider_id,
+            &new.spec.provider_id,
+        ),
     }
 }

@@ -31,9 +31,16 @@ kind! {
 fn publish(version: &mut Version) {
     let limits = json!({"deletePolicy": "Oldest", "maxSurge": 1, "maxUnavailable": 0});
     let strategy = json!({"type": "RollingUpdate", "rollingUpdate": limits});
-    version.schema.set("spec.strategy", json!({"default": strategy}));
-    for field in ["networkInterfaces[].privateIPConfigs", "terminateNotificationTimeout"] {
-        version.schema.set(&format!("spec.template.{field}"), json!({"format": null}));
+    version
+        .schema
+        .set("spec.strategy", json!({"default": strategy}));
+    for field in [
+        "networkInterfaces[].privateIPConfigs",
+        "terminateNotificationTimeout",
+    ] {
+        version
+            .schema
+            .set(&format!("spec.template.{field}"), json!({"format": null}));
     }
     let owner = r#".metadata.ownerReferences[?(@.kind=="MachinePool")].name"#;
     version.columns = vec![

@@ -16,11 +16,17 @@ use super::site::{Meta, Site};
 use crate::aso::Metadata;
 use crate::tags::OWNED;
 
-const KEYS: [&str; 3] = ["azure.json", "control-plane-azure.json", "worker-node-azure.json"];
+const KEYS: [&str; 3] = [
+    "azure.json",
+    "control-plane-azure.json",
+    "worker-node-azure.json",
+];
 const CLIENT_ID: &str = "userAssignedIdentityID";
 
 pub fn declare(declaration: Declaration) -> Declaration {
-    declaration.fetches::<Secret>().writes::<Secret>(&["create", "patch"])
+    declaration
+        .fetches::<Secret>()
+        .writes::<Secret>(&["create", "patch"])
 }
 
 /// A Secret that is ours to write.
@@ -29,10 +35,7 @@ pub struct CloudConfig {
     name: String,
     owner: Value,
     has_pools: bool,
-    /// Its version would let our own write end a back-off.
-    #[serde(skip)]
     current: Option<SecretData>,
-    is_missing: bool,
 }
 
 impl CloudConfig {
@@ -47,7 +50,8 @@ impl CloudConfig {
         let name = format!("{}-azure-json", meta.name());
         let current = reader.secret(&name).await?;
         if let Some(found) = current.as_ref().map(|it| Meta(it.metadata())) {
-            let is_anothers = found.controller().is_some() && found.controlled_by(&T::KIND) != Some(meta.name());
+            let is_anothers =
+                found.controller().is_some() && found.controlled_by(&T::KIND) != Some(meta.name());
             if found.label(&site.cluster) != Some(OWNED) || is_anothers {
                 return Ok(None);
             }
@@ -59,7 +63,12 @@ impl CloudConfig {
             "uid": meta.0.uid,
             "controller": true,
         });
-        Ok(Some(Self { name, owner, has_pools, is_missing: current.is_none(), current }))
+        Ok(Some(Self {
+            name,
+            owner,
+            has_pools,
+            current,
+        }))
     }
 
     /// With `is_settled`, the identity's client id is taken from the Secret rather than from Azure.
@@ -74,29 +83,45 @@ impl CloudConfig {
     ) -> Result<(), Fault> {
         let mut config = settings(site, arm.account(), identities.kind, self.has_pools);
         if let Some(identity) = user_assigned(identities).first() {
-            let known = self.stored(KEYS[0]).and_then(|it| it.get(CLIENT_ID).cloned());
+            let known = self
+                .stored(KEYS[0])
+                .and_then(|it| it.get(CLIENT_ID).cloned());
             config[CLIENT_ID] = match known.filter(|_| is_settled) {
                 Some(known) => known,
                 None => client_id(arm, identity).await?.into(),
             };
         }
-        let is_current = KEYS.iter().all(|key| self.stored(key).as_ref() == Some(&config));
+        let is_current = KEYS
+            .iter()
+            .all(|key| self.stored(key).as_ref() == Some(&config));
         let text = BASE64_STANDARD.encode(format!("{config:#}"));
-        let data: Map<_, _> = KEYS.iter().map(|key| (key.to_string(), json!(text))).collect();
+        let data: Map<_, _> = KEYS
+            .iter()
+            .map(|key| (key.to_string(), json!(text)))
+            .collect();
         let Some(current) = self.current.as_ref().map(|it| Meta(it.metadata())) else {
             let labels = json!({&site.cluster: OWNED});
-            let metadata = json!({"name": self.name, "labels": labels, "ownerReferences": [self.owner]});
-            pass.writer().create::<Secret>(json!({"metadata": metadata, "data": data})).await?;
+            let metadata =
+                json!({"name": self.name, "labels": labels, "ownerReferences": [self.owner]});
+            pass.writer()
+                .create::<Secret>(json!({"metadata": metadata, "data": data}))
+                .await?;
             if config.get("aadClientSecret").is_some() {
                 let message = "the cluster's client secret will be written to these machines; \
                     give them a managed identity instead";
-                pass.writer().warn(object, &Why::new("VMIdentityNone", message)).await;
+                pass.writer()
+                    .warn(object, &Why::new("VMIdentityNone", message))
+                    .await;
             }
-            return Ok(());
+            // The Secret's event starts a run whose inputs a back-off can be tied to.
+            return Err(Fault::Halted);
         };
         let mut patch = json!({"data": data});
         if current.controller().is_none() {
-            let others = current.owners().iter().filter(|it| Some(&it.uid) != object.uid.as_ref());
+            let others = current
+                .owners()
+                .iter()
+                .filter(|it| Some(&it.uid) != object.uid.as_ref());
             let owners = others.map(|it| json!(it)).chain([self.owner.clone()]);
             patch["metadata"] = json!({"ownerReferences": owners.collect::<Vec<_>>()});
         } else if is_current {
@@ -111,12 +136,15 @@ impl CloudConfig {
 }
 
 async fn client_id(arm: &Arm, identity: &str) -> Result<String, Fault> {
-    let id = Id::parse(identity).filter(|it| it.is_a("Microsoft.ManagedIdentity/userAssignedIdentities"));
+    let id = Id::parse(identity)
+        .filter(|it| it.is_a("Microsoft.ManagedIdentity/userAssignedIdentities"));
     let found = match &id {
         Some(id) => arm.get(id).await?,
         None => None,
     };
-    let client = found.as_ref().and_then(|it| it.text("/properties/clientId"));
+    let client = found
+        .as_ref()
+        .and_then(|it| it.text("/properties/clientId"));
     client.map(Into::into).ok_or_else(|| {
         let message = format!("there is no user-assigned identity {identity}; create it");
         Fault::rejected("UserAssignedIdentityMissing", message)
@@ -130,7 +158,12 @@ fn settings(site: &Site, account: &Account, identity: &str, has_pools: bool) -> 
         capstan_arm::Proof::Secret(secret) => Some(secret),
         _ => None,
     });
-    let subnet = site.network.node_subnets().next().cloned().unwrap_or_default();
+    let subnet = site
+        .network
+        .node_subnets()
+        .next()
+        .cloned()
+        .unwrap_or_default();
     let extended = site.extended_location.as_ref();
     let mut config = json!({
         "cloud": account.environment.name,
@@ -165,7 +198,11 @@ fn settings(site: &Site, account: &Account, identity: &str, has_pools: bool) -> 
 /// The overrides have the cloud provider's own field names, but quantities where it wants numbers.
 fn tuning(overrides: &CloudProviderConfigOverrides) -> Value {
     let numeric = |settings: Value| -> Map<String, Value> {
-        let settings = settings.as_object().cloned().unwrap_or_default().into_iter();
+        let settings = settings
+            .as_object()
+            .cloned()
+            .unwrap_or_default()
+            .into_iter();
         let converted = settings.filter_map(|(name, value)| match value {
             Value::String(text) => Some((name, number(&Quantity::Text(text))?)),
             value => Some((name, value)),

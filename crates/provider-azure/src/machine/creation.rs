@@ -30,11 +30,20 @@ impl Creation<'_> {
     pub async fn send(&self, custom_data: &str, failed: Option<&Resource>) -> Flow<Step> {
         let (site, spec) = (&self.inputs.site, self.spec());
         let own_zone = spec.failure_domain.as_deref().and_then(given);
-        let zone = self.inputs.failure_domain.as_deref().and_then(given).or(own_zone);
+        let zone = self
+            .inputs
+            .failure_domain
+            .as_deref()
+            .and_then(given)
+            .or(own_zone);
         let zones: Vec<_> = zone.map(String::from).into_iter().collect();
         let is_unspread = site.zones()?.is_empty() && zones.is_empty();
         let may_join = spec.spot_vm_options.is_none() && site.extended_location.is_none();
-        let set = self.record.availability_set.as_ref().filter(|_| is_unspread && may_join);
+        let set = self
+            .record
+            .availability_set
+            .as_ref()
+            .filter(|_| is_unspread && may_join);
         let set = set.map(|name| self.record.id(AVAILABILITY_SETS, name));
 
         // Whatever can be refused is refused before the first resource is made.
@@ -42,7 +51,11 @@ impl Creation<'_> {
         let body = self.body(custom_data, &zones, set.as_ref())?;
         self.network(size).await?;
         if let Some(set) = &set {
-            track(self.pass, AVAILABILITY_SET_READY, self.availability_set(set).await)?;
+            track(
+                self.pass,
+                AVAILABILITY_SET_READY,
+                self.availability_set(set).await,
+            )?;
         }
         Ok(match failed {
             Some(vm) => self.arm.replace(vm, &body).await?,
@@ -71,7 +84,10 @@ impl Creation<'_> {
         let interfaces = self.record.interfaces.iter().enumerate().map(|(index, name)| {
             json!({"id": self.record.id(INTERFACES, name), "properties": {"primary": index == 0}})
         });
-        let reservation = spec.capacity_reservation_group_id.as_deref().and_then(given);
+        let reservation = spec
+            .capacity_reservation_group_id
+            .as_deref()
+            .and_then(given);
         let own = json!({
             "hardwareProfile": {"vmSize": hardware.size},
             "storageProfile": {"osDisk": {"name": os_disk_name(name)}},
@@ -88,7 +104,11 @@ impl Creation<'_> {
         });
         json_patch::merge(&mut properties, &own);
         profile::delete_disks_with_vm(&mut properties);
-        let role = if self.inputs.kin.is_control_plane { "control-plane" } else { "node" };
+        let role = if self.inputs.kin.is_control_plane {
+            "control-plane"
+        } else {
+            "node"
+        };
         Ok(compact(json!({
             "location": site.location,
             "extendedLocation": site.extended_location,
@@ -105,17 +125,26 @@ impl Creation<'_> {
         let skus = self.arm.skus(location).await?;
         let sku = skus.find("availabilitySets", "Aligned");
         let domains = sku.and_then(|it| it.capability("MaximumPlatformFaultDomainCount"));
-        let domains: u32 = domains.and_then(|count| count.parse().ok()).ok_or_else(|| {
-            let message = format!("{location} offers no availability sets; set a failure domain");
-            Fault::rejected("SizeUnavailable", message)
-        })?;
+        let domains: u32 = domains
+            .and_then(|count| count.parse().ok())
+            .ok_or_else(|| {
+                let message =
+                    format!("{location} offers no availability sets; set a failure domain");
+                Fault::rejected("SizeUnavailable", message)
+            })?;
         let body = json!({
             "location": location,
             "tags": self.tags(id.name(), Some("common"), &self.compute_tags()),
             "sku": {"name": "Aligned"},
             "properties": {"platformFaultDomainCount": domains},
         });
-        ensure(self.arm, id, |found| require_shared(self.proof, found), &body).await
+        ensure(
+            self.arm,
+            id,
+            |found| require_shared(self.proof, found).map(|()| true),
+            &body,
+        )
+        .await
     }
 }
 

@@ -22,7 +22,9 @@ const WINDOWS_CHECK: &str = "powershell.exe -Command \"$n = 0; while (-not (Test
     '/run/cluster-api/bootstrap-success.complete')) { if (++$n -gt 60) { exit 1 }; Start-Sleep 5 }\"";
 
 pub fn is_bootstrap_check(name: &str) -> bool {
-    [LINUX, WINDOWS].iter().any(|it| it.eq_ignore_ascii_case(name))
+    [LINUX, WINDOWS]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// The bootstrap check is published in the public cloud only.
@@ -61,7 +63,10 @@ fn id(vm: &Resource, extension: &VmExtension) -> Id {
 /// By the VM's own list, which gives ids and no states.
 pub fn are_present(vm: &Resource, wanted: &[VmExtension]) -> bool {
     wanted.iter().all(|extension| {
-        let mut present = vm.items("/resources").iter().filter_map(|it| it["id"].as_str());
+        let mut present = vm
+            .items("/resources")
+            .iter()
+            .filter_map(|it| it["id"].as_str());
         present.any(|it| id(vm, extension).is(it))
     })
 }
@@ -82,14 +87,22 @@ pub async fn install(
             continue;
         }
         let body = json!({"location": vm.json["location"], "properties": properties(extension)});
-        ensure(arm, &id, |_| Ok(()), &body).await.map_err(|stop| match stop {
-            Stop::Later(_, poll) => later(BOOTSTRAP_IN_PROGRESS, format!("the extension {name} is running"), poll),
-            Stop::Fault(Fault::Rejected(why)) if why.reason == capstan_arm::reason::OPERATION_FAILED => {
-                // Azure's text quotes the extension's output, which varies and may be confidential.
-                Fault::rejected(BOOTSTRAP_FAILED, failure(name)).into()
-            }
-            stop => stop,
-        })?;
+        ensure(arm, &id, |_| Ok(true), &body)
+            .await
+            .map_err(|stop| match stop {
+                Stop::Later(_, poll) => later(
+                    BOOTSTRAP_IN_PROGRESS,
+                    format!("the extension {name} is running"),
+                    poll,
+                ),
+                Stop::Fault(Fault::Rejected(why))
+                    if why.reason == capstan_arm::reason::OPERATION_FAILED =>
+                {
+                    // Azure's text quotes the extension's output, which varies and may be confidential.
+                    Fault::rejected(BOOTSTRAP_FAILED, failure(name)).into()
+                }
+                stop => stop,
+            })?;
     }
     Ok(failed)
 }

@@ -46,20 +46,33 @@ pub fn pace(step: Step) -> Duration {
 /// Such as `networkInterfaces/web-nic`.
 pub fn describe(id: &Id) -> String {
     let kind = id.kind();
-    format!("{}/{}", kind.rsplit('/').next().unwrap_or_default(), id.name())
+    format!(
+        "{}/{}",
+        kind.rsplit('/').next().unwrap_or_default(),
+        id.name()
+    )
 }
 
 pub fn creating(id: &Id, poll: Duration) -> Stop {
-    later("Creating", format!("Azure is creating {}", describe(id)), poll)
+    later(
+        "Creating",
+        format!("Azure is creating {}", describe(id)),
+        poll,
+    )
 }
 
 pub fn deleting(id: &Id, poll: Duration) -> Stop {
-    later("Deleting", format!("Azure is deleting {}", describe(id)), poll)
+    later(
+        "Deleting",
+        format!("Azure is deleting {}", describe(id)),
+        poll,
+    )
 }
 
 /// Sets a condition by how a step went.
 pub fn track<T>(pass: &Pass, name: &'static str, flow: Flow<T>) -> Flow<T> {
-    let unmet = |why: &Why| Condition::new(name, Truth::False, why.reason.clone()).message(&why.message);
+    let unmet =
+        |why: &Why| Condition::new(name, Truth::False, why.reason.clone()).message(&why.message);
     match &flow {
         Ok(_) => pass.condition(holds(name)),
         Err(Stop::Later(why, _) | Stop::Fault(Fault::Waiting(why))) => pass.condition(unmet(why)),
@@ -75,26 +88,23 @@ pub fn holds(name: &'static str) -> Condition {
 }
 
 pub fn is_true(conditions: &[V1Beta1Condition], name: &str) -> bool {
-    conditions.iter().any(|it| it.type_ == name && it.status == "True")
+    conditions
+        .iter()
+        .any(|it| it.type_ == name && it.status == "True")
 }
 
-/// Makes a resource unless it is there, and asks again for one that ended in failure.
+/// Makes a resource unless it is there, and asks again for one that failed or no longer `suits`.
 pub async fn ensure(
     arm: &Arm,
     id: &Id,
-    check: impl Fn(&Resource) -> Result<(), Fault>,
+    suits: impl Fn(&Resource) -> Result<bool, Fault>,
     body: &Value,
 ) -> Flow {
     let step = match arm.observe(id).await? {
         Seen::Busy(poll) => Step::Running(poll),
         Seen::Absent => arm.create(id, body).await?,
-        Seen::Present(found) => {
-            check(&found)?;
-            match found.has_failed() {
-                true => arm.replace(&found, body).await?,
-                false => Step::Done,
-            }
-        }
+        Seen::Present(found) if suits(&found)? && !found.has_failed() => Step::Done,
+        Seen::Present(found) => arm.replace(&found, body).await?,
     };
     match step {
         Step::Done => Ok(()),
@@ -103,7 +113,11 @@ pub async fn ensure(
 }
 
 /// Removes a resource, if it is there and `is_ours`.
-pub async fn remove(arm: &Arm, id: &Id, is_ours: impl Fn(&Resource) -> Result<bool, Fault>) -> Flow {
+pub async fn remove(
+    arm: &Arm,
+    id: &Id,
+    is_ours: impl Fn(&Resource) -> Result<bool, Fault>,
+) -> Flow {
     let step = match arm.observe(id).await? {
         Seen::Busy(poll) => Step::Running(poll),
         Seen::Present(found) if is_ours(&found)? => arm.delete(id).await?,
@@ -132,7 +146,10 @@ pub async fn doomed(arm: &Arm, id: &Id) -> Flow<Option<Resource>> {
 pub async fn force_out(arm: &Arm, found: &Resource, poll: Duration) -> Flow {
     let poll = match is_leaving(found) {
         true => poll,
-        false => pace(arm.delete_with(&found.id, &[("forceDeletion", "true")]).await?),
+        false => pace(
+            arm.delete_with(&found.id, &[("forceDeletion", "true")])
+                .await?,
+        ),
     };
     Err(deleting(&found.id, poll))
 }

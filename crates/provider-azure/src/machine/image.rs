@@ -47,12 +47,18 @@ pub fn parse_version(text: &str) -> Option<semver::Version> {
 }
 
 /// The spec's image, or else the reference image for a Kubernetes version.
-pub fn choose(hardware: &Hardware<'_>, object: &impl Metadata, version: &str) -> Result<Image, Fault> {
+pub fn choose(
+    hardware: &Hardware<'_>,
+    object: &impl Metadata,
+    version: &str,
+) -> Result<Image, Fault> {
     if let Some(image) = hardware.image {
         return Ok(image.clone());
     }
     let version = parse_version(version).ok_or_else(|| {
-        no_default(format!("set an image, or a version such as v1.34.3 in place of {version:?}"))
+        no_default(format!(
+            "set an image, or a version such as v1.34.3 in place of {version:?}"
+        ))
     })?;
     let is_windows = hardware.os_disk.is_windows();
     let name = match is_windows {
@@ -66,22 +72,33 @@ pub fn choose(hardware: &Hardware<'_>, object: &impl Metadata, version: &str) ->
         version: version.to_string(),
         ..GalleryImage::default()
     });
-    Ok(Image { marketplace, compute_gallery, ..Image::default() })
+    Ok(Image {
+        marketplace,
+        compute_gallery,
+        ..Image::default()
+    })
 }
 
 fn windows_year(object: &impl Metadata) -> Result<&str, Fault> {
     let annotation = |name| object.annotation(name).and_then(super::profile::given);
     if annotation("runtime").is_some_and(|runtime| runtime != "containerd") {
-        return Err(no_default("the annotation runtime must be containerd".into()));
+        return Err(no_default(
+            "the annotation runtime must be containerd".into(),
+        ));
     }
     let release = annotation("windowsServerVersion").unwrap_or("windows-2022");
     let year = release.strip_prefix("windows-");
     year.filter(|year| year.len() == 4 && year.bytes().all(|it| it.is_ascii_digit()))
-        .ok_or_else(|| no_default("the annotation windowsServerVersion must be like windows-2022".into()))
+        .ok_or_else(|| {
+            no_default("the annotation windowsServerVersion must be like windows-2022".into())
+        })
 }
 
 fn no_default(cure: String) -> Fault {
-    Fault::rejected("NoDefaultImage", format!("there is no default image: {cure}"))
+    Fault::rejected(
+        "NoDefaultImage",
+        format!("there is no default image: {cure}"),
+    )
 }
 
 fn from_marketplace(version: &semver::Version, is_windows: bool) -> Option<MarketplaceImage> {
@@ -117,14 +134,21 @@ pub fn reference(image: &Image) -> Value {
             [&it.publisher, &it.offer, &it.sku, &it.version].map(|part| part.trim());
         json!({"publisher": publisher, "offer": offer, "sku": sku, "version": version})
     } else if let Some(it) = &image.shared_gallery {
-        private([&it.subscription_id, &it.resource_group, &it.gallery, &it.name, &it.version])
+        private([
+            &it.subscription_id,
+            &it.resource_group,
+            &it.gallery,
+            &it.name,
+            &it.version,
+        ])
     } else if let Some(it) = &image.compute_gallery {
         match it.subscription_id.as_ref().zip(it.resource_group.as_ref()) {
             Some((subscription, group)) => {
                 private([subscription, group, &it.gallery, &it.name, &it.version])
             }
             None => {
-                let [gallery, name, version] = [&it.gallery, &it.name, &it.version].map(|it| it.trim());
+                let [gallery, name, version] =
+                    [&it.gallery, &it.name, &it.version].map(|it| it.trim());
                 let id = format!("/CommunityGalleries/{gallery}/Images/{name}/Versions/{version}");
                 json!({"communityGalleryImageId": id})
             }
@@ -137,11 +161,15 @@ pub fn reference(image: &Image) -> Value {
 /// The purchase plan, or null.
 pub fn plan(image: &Image) -> Value {
     let sold = image.marketplace.as_ref().filter(|it| it.third_party_image);
-    let planned = image.compute_gallery.as_ref().and_then(|it| it.plan.as_ref());
+    let planned = image
+        .compute_gallery
+        .as_ref()
+        .and_then(|it| it.plan.as_ref());
     let shared = image.shared_gallery.as_ref();
     let parts = (sold.map(|it| [&it.publisher, &it.offer, &it.sku]))
         .or(planned.map(|it| [&it.publisher, &it.offer, &it.sku]))
-        .or(shared.and_then(|it| Some([it.publisher.as_ref()?, it.offer.as_ref()?, it.sku.as_ref()?])));
+        .or(shared
+            .and_then(|it| Some([it.publisher.as_ref()?, it.offer.as_ref()?, it.sku.as_ref()?])));
     match parts.map(|parts| parts.map(|part| part.trim())) {
         Some([publisher, product, name]) => {
             json!({"publisher": publisher, "product": product, "name": name})
@@ -153,13 +181,21 @@ pub fn plan(image: &Image) -> Value {
 /// An `imageReference` as text in lower case: which image, and which version unless it floats.
 pub fn identify(reference: &Value) -> (String, Option<String>) {
     let text = |field: &str| reference[field].as_str().unwrap_or_default().to_lowercase();
-    let id = ["id", "communityGalleryImageId", "sharedGalleryImageId"].map(text).concat();
+    let id = ["id", "communityGalleryImageId", "sharedGalleryImageId"]
+        .map(text)
+        .concat();
     let (image, version) = match id.split_once("/versions/") {
         Some((image, version)) => (image.to_owned(), version.to_owned()),
-        None if id.is_empty() => (["publisher", "offer", "sku"].map(text).join(":"), text("version")),
+        None if id.is_empty() => (
+            ["publisher", "offer", "sku"].map(text).join(":"),
+            text("version"),
+        ),
         None => (id, String::new()),
     };
-    (image, Some(version).filter(|it| !["", "latest"].contains(&it.as_str())))
+    (
+        image,
+        Some(version).filter(|it| !["", "latest"].contains(&it.as_str())),
+    )
 }
 
 #[cfg(test)]
@@ -171,7 +207,12 @@ mod tests {
     fn default_for(os: &str, annotations: Value, version: &str) -> Result<Value, Fault> {
         let spec: MachineSpec = serde_json::from_value(json!({"osDisk": {"osType": os}})).unwrap();
         let object = serde_json::from_value(json!({"annotations": annotations})).unwrap();
-        choose(&spec.hardware(), &crate::machine::site::Meta(&object), version).map(|image| reference(&image))
+        choose(
+            &spec.hardware(),
+            &crate::machine::site::Meta(&object),
+            version,
+        )
+        .map(|image| reference(&image))
     }
 
     #[test]
@@ -179,8 +220,15 @@ mod tests {
         let gallery = |rest| json!({"communityGalleryImageId": format!("/CommunityGalleries/{REFERENCE_GALLERY}/Images/{rest}")});
         let linux = default_for("Linux", json!({}), "v1.34\n");
         assert_eq!(linux, Ok(gallery("capi-ubun2-2404/Versions/1.34.0")));
-        let windows = default_for("Windows", json!({"windowsServerVersion": "windows-2019"}), "v1.27.15");
-        assert_eq!(windows, Ok(gallery("capi-win-2019-containerd/Versions/1.27.15")));
+        let windows = default_for(
+            "Windows",
+            json!({"windowsServerVersion": "windows-2019"}),
+            "v1.27.15",
+        );
+        assert_eq!(
+            windows,
+            Ok(gallery("capi-win-2019-containerd/Versions/1.27.15"))
+        );
         let old = default_for("Linux", json!({}), "v1.29.5").unwrap();
         assert_eq!(old["version"], "129.5.20240517");
         assert!(default_for("Windows", json!({"runtime": "docker"}), "v1.34.3").is_err());

@@ -23,8 +23,8 @@ use capstan_azure_api::machine::AzureMachine;
 use capstan_contract::Machine;
 use capstan_manager::Config;
 use capstan_reconcile::{
-    Access, Contract, Controllers, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader,
-    Role, Saved, Writer,
+    Access, Contract, Controllers, Declaration, Fault, Held, Infrastructure, Pass, Progress,
+    Reader, Role, Saved, Writer,
 };
 use serde::Serialize;
 
@@ -48,7 +48,9 @@ pub fn register(config: &Config, controllers: Controllers) -> Controllers {
         has_internal_twin: config.enabled(API_SERVER_ILB),
         writes_config: !options::is_disabled(config, NO_MACHINE_JSON),
     };
-    controllers.infrastructure(machines).plain(template::Templates { has_pools })
+    controllers
+        .infrastructure(machines)
+        .plain(template::Templates { has_pools })
 }
 
 struct Machines {
@@ -97,7 +99,8 @@ impl Infrastructure for Machines {
             false => None,
         };
         // A template's machines share the template's Secret.
-        let is_cloned = object.annotation(CLONED_FROM) == Some("AzureMachineTemplate.infrastructure.cluster.x-k8s.io");
+        let is_cloned = object.annotation(CLONED_FROM)
+            == Some("AzureMachineTemplate.infrastructure.cluster.x-k8s.io");
         let config = match self.writes_config && !is_cloned && !machine.is_deleting() {
             true => CloudConfig::read(reader, object, &site, self.has_pools).await?,
             false => None,
@@ -111,11 +114,17 @@ impl Infrastructure for Machines {
             has_internal_twin: self.has_internal_twin,
             bootstrap,
             config,
-            image_hints: ["runtime", "windowsServerVersion"].map(|it| object.annotation(it).map(Into::into)),
+            image_hints: ["runtime", "windowsServerVersion"]
+                .map(|it| object.annotation(it).map(Into::into)),
         })
     }
 
-    fn record(&self, object: &AzureMachine, inputs: &Inputs, previous: Option<&Record>) -> Result<Record, Fault> {
+    fn record(
+        &self,
+        object: &AzureMachine,
+        inputs: &Inputs,
+        previous: Option<&Record>,
+    ) -> Result<Record, Fault> {
         Ok(Record::new(object, &inputs.site, &inputs.kin, previous))
     }
 
@@ -130,7 +139,11 @@ impl Infrastructure for Machines {
         site::amend(reader, &mut record.binding);
     }
 
-    async fn credentials(&self, access: &Access<'_>, record: &Record) -> Result<capstan_arm::Account, Fault> {
+    async fn credentials(
+        &self,
+        access: &Access<'_>,
+        record: &Record,
+    ) -> Result<capstan_arm::Account, Fault> {
         identity::credentials(access, &record.binding).await
     }
 
@@ -139,7 +152,12 @@ impl Infrastructure for Machines {
     }
 
     fn claims(object: &AzureMachine) -> Vec<String> {
-        record::claims(object, &object.spec.provider_id, VMS, &record::vm_name(object))
+        record::claims(
+            object,
+            &object.spec.provider_id,
+            VMS,
+            &record::vm_name(object),
+        )
     }
 
     async fn converge(
@@ -153,7 +171,14 @@ impl Infrastructure for Machines {
         site::allow_move(&mut object.metadata);
         let arm = cloud.resuming(&object.status.long_running_operation_states);
         let (record, proof) = (&saved.record, &saved.proof);
-        let upkeep = Upkeep { pass, arm: &arm, record, proof, inputs, poll: self.poll };
+        let upkeep = Upkeep {
+            pass,
+            arm: &arm,
+            record,
+            proof,
+            inputs,
+            poll: self.poll,
+        };
         let outcome = upkeep.run(object).await;
         object.status.long_running_operation_states = match outcome {
             Ok(()) => Vec::new(),
@@ -162,7 +187,12 @@ impl Infrastructure for Machines {
         flow::progress(outcome)
     }
 
-    async fn destroy(&self, _: &Writer, cloud: &Azure, saved: &Saved<Record>) -> Result<Progress, Fault> {
+    async fn destroy(
+        &self,
+        _: &Writer,
+        cloud: &Azure,
+        saved: &Saved<Record>,
+    ) -> Result<Progress, Fault> {
         flow::progress(removal::run(cloud, &saved.record, &saved.proof, self.poll).await)
     }
 }

@@ -36,7 +36,8 @@ pub fn number(quantity: &Quantity) -> Option<Value> {
         return quantity.value().map(Value::from);
     };
     let mut fractions = [("m", "e-3"), ("u", "e-6"), ("n", "e-9")].into_iter();
-    let scaled = fractions.find_map(|(unit, power)| Some(format!("{}{power}", text.strip_suffix(unit)?)));
+    let scaled =
+        fractions.find_map(|(unit, power)| Some(format!("{}{power}", text.strip_suffix(unit)?)));
     match scaled.as_ref().unwrap_or(text).parse::<f64>() {
         Ok(amount) if amount.is_finite() && amount.fract() != 0.0 => Some(amount.into()),
         _ => quantity.value().map(Value::from),
@@ -150,8 +151,13 @@ fn security(hardware: &Hardware<'_>) -> Result<Value, Fault> {
     let Some(profile) = hardware.security else {
         return Ok(Value::Null);
     };
-    let (kind, uefi) = (given(&profile.security_type), profile.uefi_settings.as_ref());
-    if kind.is_none() && uefi.is_some_and(|it| [it.secure_boot_enabled, it.v_tpm_enabled].contains(&Some(true))) {
+    let (kind, uefi) = (
+        given(&profile.security_type),
+        profile.uefi_settings.as_ref(),
+    );
+    if kind.is_none()
+        && uefi.is_some_and(|it| [it.secure_boot_enabled, it.v_tpm_enabled].contains(&Some(true)))
+    {
         let message = "securityProfile.uefiSettings need a securityType; set it to TrustedLaunch";
         return Err(Fault::rejected("InvalidConfiguration", message));
     }
@@ -164,7 +170,11 @@ fn security(hardware: &Hardware<'_>) -> Result<Value, Fault> {
 
 pub fn wants_ultra(hardware: &Hardware<'_>) -> Option<bool> {
     let stated = hardware.capabilities.and_then(|it| it.ultra_ssd_enabled);
-    stated.or(hardware.data_disks.iter().any(DataDisk::is_ultra).then_some(true))
+    stated.or(hardware
+        .data_disks
+        .iter()
+        .any(DataDisk::is_ultra)
+        .then_some(true))
 }
 
 pub fn capabilities(hardware: &Hardware<'_>) -> Value {
@@ -173,12 +183,18 @@ pub fn capabilities(hardware: &Hardware<'_>) -> Value {
 
 /// The resource ids of the user-assigned identities.
 pub fn user_assigned<'a>(identities: &Identities<'a>) -> Vec<&'a str> {
-    let all = identities.user_assigned.iter().filter(|_| identities.kind == USER_ASSIGNED);
-    all.map(|it| it.provider_id.trim().trim_start_matches("azure://")).collect()
+    let all = identities
+        .user_assigned
+        .iter()
+        .filter(|_| identities.kind == USER_ASSIGNED);
+    all.map(|it| it.provider_id.trim().trim_start_matches("azure://"))
+        .collect()
 }
 
 pub fn identity(identities: &Identities<'_>) -> Value {
-    let each = user_assigned(identities).into_iter().map(|id| (id.into(), json!({})));
+    let each = user_assigned(identities)
+        .into_iter()
+        .map(|id| (id.into(), json!({})));
     match identities.kind {
         SYSTEM_ASSIGNED => json!({"type": SYSTEM_ASSIGNED}),
         USER_ASSIGNED => {

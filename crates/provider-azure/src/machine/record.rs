@@ -57,7 +57,10 @@ impl Kin {
         let family = (is_control_plane.then_some("control-plane"))
             .or(object.label("cluster.x-k8s.io/deployment-name"))
             .or(object.label("cluster.x-k8s.io/set-name"));
-        Self { is_control_plane, family: family.map(Into::into) }
+        Self {
+            is_control_plane,
+            family: family.map(Into::into),
+        }
     }
 }
 
@@ -69,21 +72,37 @@ impl Record {
         let name = previous.map_or_else(|| vm_name(machine), |it| it.name.clone());
         let vm = site.group_id().resource(VMS, &name);
         let role = role::wanted(&spec.identities(), &vm, &site.binding.subscription);
-        let balancer = site.network.api_server_lb.as_ref().filter(|_| kin.is_control_plane);
-        let set = kin.family.as_ref().map(|family| format!("{}_{family}-as", site.cluster));
-        let data_disks = spec.data_disks.iter().map(|disk| data_disk_name(&name, disk));
+        let balancer = site
+            .network
+            .api_server_lb
+            .as_ref()
+            .filter(|_| kin.is_control_plane);
+        let set = kin
+            .family
+            .as_ref()
+            .map(|family| format!("{}_{family}-as", site.cluster));
+        let data_disks = spec
+            .data_disks
+            .iter()
+            .map(|disk| data_disk_name(&name, disk));
         Self {
             binding: site.binding.clone(),
             cluster: site.cluster.clone(),
             group: site.group.clone(),
             interfaces: match spec.network_interfaces.len() {
                 0 | 1 => vec![format!("{name}-nic")],
-                count => (0..count).map(|index| format!("{name}-nic-{index}")).collect(),
+                count => (0..count)
+                    .map(|index| format!("{name}-nic-{index}"))
+                    .collect(),
             },
-            disks: [os_disk_name(&name)].into_iter().chain(data_disks).collect(),
+            disks: [os_disk_name(&name)]
+                .into_iter()
+                .chain(data_disks)
+                .collect(),
             address: spec.allocate_public_ip.then(|| format!("pip-{name}")),
-            balancer: (previous.and_then(|it| it.balancer.clone()))
-                .or(balancer.map(|it| it.name.clone()).filter(|it| !it.is_empty())),
+            balancer: (previous.and_then(|it| it.balancer.clone())).or(balancer
+                .map(|it| it.name.clone())
+                .filter(|it| !it.is_empty())),
             availability_set: previous.and_then(|it| it.availability_set.clone()).or(set),
             role: role.as_ref().and_then(role::id),
             name,
@@ -109,10 +128,16 @@ impl Record {
         let own = self.name.to_lowercase();
         let rest = name.strip_prefix(&own);
         let is_part = name == format!("pip-{own}")
-            || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("-nic") || rest.starts_with('_'));
+            || rest.is_some_and(|rest| {
+                rest.is_empty() || rest.starts_with("-nic") || rest.starts_with('_')
+            });
         match is_part {
             true => judge(proof, resource, &self.cluster, &self.vm()),
-            false => proof.owns(&describe(&resource.id), tags::mark(&resource.tags()).as_ref(), None),
+            false => proof.owns(
+                &describe(&resource.id),
+                tags::mark(&resource.tags()).as_ref(),
+                None,
+            ),
         }
     }
 }
@@ -121,7 +146,9 @@ impl Record {
 /// provider was stopped before it had stored the id.
 pub fn claims(object: &impl Metadata, provider_id: &str, kind: &str, name: &str) -> Vec<String> {
     let by_id = Id::parse(provider_id.trim()).map(|id| id.to_string().to_lowercase());
-    let by_name = object.label(CLUSTER_NAME_LABEL).map(|cluster| name_claim(kind, cluster, name));
+    let by_name = object
+        .label(CLUSTER_NAME_LABEL)
+        .map(|cluster| name_claim(kind, cluster, name));
     by_id.into_iter().chain(by_name).collect()
 }
 

@@ -23,7 +23,11 @@ pub async fn run(arm: &Arm, record: &Record, proof: &Proof, poll: Duration) -> F
         _ => None,
     };
     // First, because the VM's principal is all that shows a Go provider's assignment to be ours.
-    if let Some(id) = record.role.as_ref().filter(|_| !vm.as_ref().is_some_and(is_leaving)) {
+    if let Some(id) = record
+        .role
+        .as_ref()
+        .filter(|_| !vm.as_ref().is_some_and(is_leaving))
+    {
         role::revoke(arm, proof, id, vm.as_ref()).await?;
     }
     if let Some(vm) = &vm {
@@ -35,14 +39,19 @@ pub async fn run(arm: &Arm, record: &Record, proof: &Proof, poll: Duration) -> F
     let disks = record.disks.iter().map(|name| (DISKS, name));
     let interfaces = record.interfaces.iter().map(|name| (INTERFACES, name));
     let address = record.address.iter().map(|name| (ADDRESSES, name));
-    let parts: Vec<_> = disks.chain(interfaces).chain(address).map(|(kind, name)| record.id(kind, name)).collect();
+    let parts: Vec<_> = disks
+        .chain(interfaces)
+        .chain(address)
+        .map(|(kind, name)| record.id(kind, name))
+        .collect();
     for id in &parts {
         remove(arm, id, is_ours).await?;
     }
     remove_ssh_rule(arm, record, proof).await?;
     if let Some(name) = &record.availability_set {
         let is_spent = |set: &Resource| {
-            let is_clusters = is_shared(proof, set) && tags::has_owned(&set.tags(), &record.cluster);
+            let is_clusters =
+                is_shared(proof, set) && tags::has_owned(&set.tags(), &record.cluster);
             Ok(is_clusters && set.items("/properties/virtualMachines").is_empty())
         };
         remove(arm, &record.id(AVAILABILITY_SETS, name), is_spent).await?;
@@ -56,11 +65,14 @@ async fn mark_disks(arm: &Arm, record: &Record, proof: &Proof, vm: &Resource) ->
     let prefix = format!("{}_", record.name);
     for name in record.disks.iter().filter(|name| name.starts_with(&prefix)) {
         if let Some(disk) = arm.get(&record.id(DISKS, name)).await?
-            && disk.text("/managedBy").is_some_and(|holder| vm.id.is(holder))
+            && disk
+                .text("/managedBy")
+                .is_some_and(|holder| vm.id.is(holder))
             && tags::mark(&disk.tags()).is_none()
             && !tags::has_owned(&disk.tags(), &record.cluster)
         {
-            arm.set_tags(&disk.id, &tags::marked(Tags::new(), proof.mark())).await?;
+            arm.set_tags(&disk.id, &tags::marked(Tags::new(), proof.mark()))
+                .await?;
         }
     }
     Ok(())
@@ -78,7 +90,8 @@ async fn remove_ssh_rule(arm: &Arm, record: &Record, proof: &Proof) -> Flow {
         return Ok(());
     };
     let is_ours = |rule: &Resource| {
-        Ok(is_shared(proof, &balancer) && rule.text("/properties/backendIPConfiguration/id").is_none())
+        Ok(is_shared(proof, &balancer)
+            && rule.text("/properties/backendIPConfiguration/id").is_none())
     };
     remove(arm, &balancer.id.child(NAT_RULES, &record.name), is_ours).await
 }

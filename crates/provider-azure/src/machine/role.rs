@@ -16,7 +16,11 @@ const CONTRIBUTOR: &str = "b24988ac-6180-42a0-ab88-20f7382dd24c";
 const PRINCIPAL: &str = "/identity/principalId";
 
 /// The spec's role with its defaults, if the identity is of that kind.
-pub fn wanted(identities: &Identities<'_>, holder: &Id, subscription: &str) -> Option<IdentityRole> {
+pub fn wanted(
+    identities: &Identities<'_>,
+    holder: &Id,
+    subscription: &str,
+) -> Option<IdentityRole> {
     if identities.kind != SYSTEM_ASSIGNED {
         return None;
     }
@@ -26,7 +30,10 @@ pub fn wanted(identities: &Identities<'_>, holder: &Id, subscription: &str) -> O
     for (field, default) in [
         (&mut role.name, name),
         (&mut role.scope, format!("/subscriptions/{subscription}/")),
-        (&mut role.definition_id, format!("/subscriptions/{subscription}/{definitions}/{CONTRIBUTOR}")),
+        (
+            &mut role.definition_id,
+            format!("/subscriptions/{subscription}/{definitions}/{CONTRIBUTOR}"),
+        ),
     ] {
         if field.is_empty() {
             *field = default;
@@ -39,7 +46,9 @@ pub fn wanted(identities: &Identities<'_>, holder: &Id, subscription: &str) -> O
 fn name_for(holder: &Id) -> String {
     let hash = digest(&SHA256, holder.to_string().to_lowercase().as_bytes());
     let bytes = hash.as_ref().first_chunk().copied().unwrap_or_default();
-    uuid::Builder::from_random_bytes(bytes).into_uuid().to_string()
+    uuid::Builder::from_random_bytes(bytes)
+        .into_uuid()
+        .to_string()
 }
 
 pub fn id(role: &IdentityRole) -> Option<Id> {
@@ -53,7 +62,10 @@ pub async fn assign(arm: &Arm, proof: &Proof, role: &IdentityRole, holder: &Reso
         Fault::rejected("InvalidConfiguration", message)
     })?;
     let principal = holder.text(PRINCIPAL).ok_or_else(|| {
-        let message = format!("{} has no system-assigned identity yet", describe(&holder.id));
+        let message = format!(
+            "{} has no system-assigned identity yet",
+            describe(&holder.id)
+        );
         Fault::transient("IdentityMissing", message)
     })?;
     match arm.get(&id).await? {
@@ -65,7 +77,11 @@ pub async fn assign(arm: &Arm, proof: &Proof, role: &IdentityRole, holder: &Reso
         }
         None => {}
     }
-    let Mark { namespace, name, token } = proof.mark();
+    let Mark {
+        namespace,
+        name,
+        token,
+    } = proof.mark();
     let body = json!({"properties": {
         "principalId": principal,
         // Spares the lookup of a principal that may not have replicated yet.
@@ -80,13 +96,19 @@ pub async fn assign(arm: &Arm, proof: &Proof, role: &IdentityRole, holder: &Reso
 
 /// `holder` must have been shown to be ours. An assignment dies with its principal, so a refusal
 /// holds up no deletion.
-pub async fn revoke(arm: &Arm, proof: &Proof, id: &Id, holder: Option<&Resource>) -> Result<(), Fault> {
+pub async fn revoke(
+    arm: &Arm,
+    proof: &Proof,
+    id: &Id,
+    holder: Option<&Resource>,
+) -> Result<(), Fault> {
     if !id.is_a("Microsoft.Authorization/roleAssignments") {
         return Ok(());
     }
     let removal = async {
         if let Some(found) = arm.get(id).await?
-            && (holder.is_some_and(|it| is_held_by(&found, it)) || judge(proof, &found).may_destroy()?)
+            && (holder.is_some_and(|it| is_held_by(&found, it))
+                || judge(proof, &found).may_destroy()?)
         {
             arm.delete(id).await?;
         }
@@ -102,12 +124,19 @@ pub async fn revoke(arm: &Arm, proof: &Proof, id: &Id, holder: Option<&Resource>
 }
 
 fn is_held_by(assignment: &Resource, holder: &Resource) -> bool {
-    let both = assignment.text("/properties/principalId").zip(holder.text(PRINCIPAL));
+    let both = assignment
+        .text("/properties/principalId")
+        .zip(holder.text(PRINCIPAL));
     both.is_some_and(|(assigned, own)| assigned.eq_ignore_ascii_case(own))
 }
 
 fn judge(proof: &Proof, assignment: &Resource) -> Ownership {
-    let note = assignment.text("/properties/description").and_then(|it| it.split_once('='));
-    let note: Tags = note.map(|(key, value)| (key.into(), value.into())).into_iter().collect();
+    let note = assignment
+        .text("/properties/description")
+        .and_then(|it| it.split_once('='));
+    let note: Tags = note
+        .map(|(key, value)| (key.into(), value.into()))
+        .into_iter()
+        .collect();
     proof.owns(&describe(&assignment.id), tags::mark(&note).as_ref(), None)
 }

@@ -47,7 +47,11 @@ impl Site {
             );
             Fault::waiting("WaitingForClusterInfrastructure", message)
         })?;
-        Self::of(reader, cluster.name(), &*reader.require::<AzureCluster>(name)?)
+        Self::of(
+            reader,
+            cluster.name(),
+            &*reader.require::<AzureCluster>(name)?,
+        )
     }
 
     /// For a deletion that has no record.
@@ -79,7 +83,10 @@ impl Site {
 
     pub fn zones(&self) -> Result<&[String], Fault> {
         self.zones.as_deref().ok_or_else(|| {
-            Fault::waiting("WaitingForClusterInfrastructure", "the AzureCluster is not ready yet")
+            Fault::waiting(
+                "WaitingForClusterInfrastructure",
+                "the AzureCluster is not ready yet",
+            )
         })
     }
 
@@ -101,7 +108,9 @@ impl Site {
     pub fn backend_pool(&self, balancer: &LoadBalancer, suffix: &str) -> Option<Id> {
         let (name, pool) = (&balancer.name, &balancer.backend_pool.name);
         (!name.is_empty() && !pool.is_empty()).then(|| {
-            let balancer = self.group_id().resource(BALANCERS, &format!("{name}{suffix}"));
+            let balancer = self
+                .group_id()
+                .resource(BALANCERS, &format!("{name}{suffix}"));
             balancer.child("backendAddressPools", &format!("{pool}{suffix}"))
         })
     }
@@ -111,7 +120,10 @@ impl Site {
         let mut tags = self.tags.clone();
         tags.retain(|key, _| crate::tags::get(own, key).is_none());
         tags.extend(own.clone());
-        tags.insert(format!("kubernetes.io_cluster_{}", self.cluster), OWNED.into());
+        tags.insert(
+            format!("kubernetes.io_cluster_{}", self.cluster),
+            OWNED.into(),
+        );
         tags
     }
 
@@ -228,6 +240,9 @@ impl Bootstrap {
 
 impl Serialize for Bootstrap {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.as_ref().map_err(|why| &why.message).serialize(serializer)
+        self.0
+            .as_ref()
+            .map_err(|why| &why.message)
+            .serialize(serializer)
     }
 }

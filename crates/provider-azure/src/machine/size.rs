@@ -40,14 +40,20 @@ impl Size {
             None => Ok(Self::of(sku)),
             Some(lack) => Err(Fault::rejected(
                 "SizeUnsuitable",
-                format!("the size {} lacks {lack} in {location}; choose another vmSize", hardware.size),
+                format!(
+                    "the size {} lacks {lack} in {location}; choose another vmSize",
+                    hardware.size
+                ),
             )),
         }
     }
 }
 
 fn lack(sku: &Sku, zones: &[String], hardware: &Hardware<'_>) -> Option<&'static str> {
-    let is_enough = |name| sku.number(name).is_some_and(|amount| amount.round() >= LEAST);
+    let is_enough = |name| {
+        sku.number(name)
+            .is_some_and(|amount| amount.round() >= LEAST)
+    };
     let security = hardware.security.cloned().unwrap_or_default();
     let is_confidential =
         security.security_type == "ConfidentialVM" || hardware.os_disk.security_profile().is_some();
@@ -83,7 +89,9 @@ fn lack(sku: &Sku, zones: &[String], hardware: &Hardware<'_>) -> Option<&'static
         (
             "Ultra disks in the zones asked for",
             wants_ultra(hardware) == Some(true),
-            zones.iter().all(|zone| sku.has_in_zone("UltraSSDAvailable", zone)),
+            zones
+                .iter()
+                .all(|zone| sku.has_in_zone("UltraSSDAvailable", zone)),
         ),
     ];
     let mut needs = needs.into_iter();

@@ -36,8 +36,13 @@ impl Controller for Templates {
         cloud_config::declare(identity::reads(own)).needs::<AzureCluster>()
     }
 
-    async fn inputs(&self, reader: &Reader, template: &AzureMachineTemplate) -> Result<Option<Inputs>, Fault> {
-        let owner = owner_name(&template.metadata, &Cluster::KIND).map(|name| reader.get::<Cluster>(name));
+    async fn inputs(
+        &self,
+        reader: &Reader,
+        template: &AzureMachineTemplate,
+    ) -> Result<Option<Inputs>, Fault> {
+        let owner =
+            owner_name(&template.metadata, &Cluster::KIND).map(|name| reader.get::<Cluster>(name));
         let cluster = owner.transpose()?.flatten();
         let cluster = cluster.filter(|it| it.metadata.deletion_timestamp.is_none());
         if cluster.as_deref().and_then(infrastructure_name).is_none() {
@@ -57,18 +62,37 @@ impl Controller for Templates {
         template: &mut AzureMachineTemplate,
         inputs: &Option<Inputs>,
     ) -> Result<Progress, Fault> {
-        let Some(Inputs { site, config, account }) = inputs else {
+        let Some(Inputs {
+            site,
+            config,
+            account,
+        }) = inputs
+        else {
             return Ok(Progress::Done);
         };
         let (spec, status) = (&template.spec.template.spec, &mut template.status);
         let arm = pass.connect::<Azure>(account).await?;
         if let Some(config) = config {
-            config.publish(pass, &arm, site, &template.metadata, &spec.identities(), false).await?;
+            config
+                .publish(
+                    pass,
+                    &arm,
+                    site,
+                    &template.metadata,
+                    &spec.identities(),
+                    false,
+                )
+                .await?;
         }
         let (skus, size) = (arm.skus(&site.location).await?, spec.hardware().size);
-        let sku = skus.size(size).map_or_else(|| skus.require_size(size, None), Ok)?;
+        let sku = skus
+            .size(size)
+            .map_or_else(|| skus.require_size(size, None), Ok)?;
         let cpus = sku.number("vCPUs").map(|count| count.to_string());
-        for (resource, amount) in [("cpu", cpus), ("memory", sku.number("MemoryGB").map(memory))] {
+        for (resource, amount) in [
+            ("cpu", cpus),
+            ("memory", sku.number("MemoryGB").map(memory)),
+        ] {
             // The Go provider may have spelt the same amount in another unit.
             if let Some(amount) = amount.map(Quantity::Text)
                 && status.capacity.get(resource).and_then(Quantity::value) != amount.value()
@@ -77,8 +101,18 @@ impl Controller for Templates {
             }
         }
         status.node_info = Some(NodeInfo {
-            architecture: if Size::of(sku).is_arm { "arm64" } else { "amd64" }.into(),
-            operating_system: if spec.os_disk.is_windows() { "windows" } else { "linux" }.into(),
+            architecture: if Size::of(sku).is_arm {
+                "arm64"
+            } else {
+                "amd64"
+            }
+            .into(),
+            operating_system: if spec.os_disk.is_windows() {
+                "windows"
+            } else {
+                "linux"
+            }
+            .into(),
         });
         Ok(Progress::Done)
     }

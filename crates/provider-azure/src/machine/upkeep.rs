@@ -37,7 +37,16 @@ impl Upkeep<'_> {
         let (site, is_made) = (&self.inputs.site, !machine.spec.provider_id.is_empty());
         if let Some(config) = &self.inputs.config {
             let identities = machine.spec.identities();
-            config.publish(self.pass, self.arm, site, &machine.metadata, &identities, is_made).await?;
+            config
+                .publish(
+                    self.pass,
+                    self.arm,
+                    site,
+                    &machine.metadata,
+                    &identities,
+                    is_made,
+                )
+                .await?;
         }
         let vm = match is_made {
             true => self.find(machine).await?,
@@ -50,15 +59,35 @@ impl Upkeep<'_> {
         tags::sync(self.arm, &vm, &wanted, machine.meta_mut(), APPLIED_TAGS).await?;
         let has_failed_extension = self.extend(machine, &vm).await?;
         if vm.has_failed() && !has_failed_extension {
-            let message = format!("VM {} is in a failed state; see its activity log in Azure", vm.name());
-            return track(self.pass, VM_RUNNING, Err(Fault::rejected("VMProvisionFailed", message).into()));
+            let message = format!(
+                "VM {} is in a failed state; see its activity log in Azure",
+                vm.name()
+            );
+            return track(
+                self.pass,
+                VM_RUNNING,
+                Err(Fault::rejected("VMProvisionFailed", message).into()),
+            );
         }
         Ok(())
     }
 
     async fn make(&self, machine: &mut AzureMachine) -> Flow<Resource> {
-        let Self { pass, arm, record, proof, inputs, .. } = *self;
-        let creating = |poll| later("VMCreating", format!("Azure is creating VM {}", record.name), poll);
+        let Self {
+            pass,
+            arm,
+            record,
+            proof,
+            inputs,
+            ..
+        } = *self;
+        let creating = |poll| {
+            later(
+                "VMCreating",
+                format!("Azure is creating VM {}", record.name),
+                poll,
+            )
+        };
         let failed = match arm.observe(&record.vm()).await {
             Ok(Seen::Absent) => None,
             Ok(Seen::Busy(poll)) => return Err(creating(poll)),
@@ -82,7 +111,14 @@ impl Upkeep<'_> {
         };
         let custom_data = bootstrap.custom_data()?;
         self.complete_spec(machine)?;
-        let creation = Creation { pass, arm, record, proof, inputs, machine };
+        let creation = Creation {
+            pass,
+            arm,
+            record,
+            proof,
+            inputs,
+            machine,
+        };
         let step = creation.send(&custom_data, failed.as_ref()).await?;
         machine.status.vm_state = "Creating".into();
         Err(creating(pace(step)))
@@ -97,9 +133,16 @@ impl Upkeep<'_> {
         };
         spec.network_interfaces = site.interfaces(&spec.hardware(), role)?;
         (spec.subnet_name, spec.accelerated_networking) = (String::new(), None);
-        let role = role::wanted(&spec.identities(), &self.record.vm(), &site.binding.subscription);
+        let role = role::wanted(
+            &spec.identities(),
+            &self.record.vm(),
+            &site.binding.subscription,
+        );
         if role.is_some() {
-            (spec.system_assigned_identity_role, spec.role_assignment_name) = (role, String::new());
+            (
+                spec.system_assigned_identity_role,
+                spec.role_assignment_name,
+            ) = (role, String::new());
         }
         Ok(())
     }
@@ -109,13 +152,23 @@ impl Upkeep<'_> {
         let (id, name) = (self.record.vm(), &self.record.name);
         let Some(vm) = listed(self.arm, &self.record.group_id(), VMS, &id).await? else {
             machine.status.vm_state = "Deleted".into();
-            let message = format!("VM {name} no longer exists; delete the Machine to have it replaced");
-            return Err(condemn(machine, "UpdateError", Fault::rejected("VMDeleted", message)).into());
+            let message =
+                format!("VM {name} no longer exists; delete the Machine to have it replaced");
+            return Err(condemn(
+                machine,
+                "UpdateError",
+                Fault::rejected("VMDeleted", message),
+            )
+            .into());
         };
         self.record.judge(self.proof, &vm).require()?;
         if is_leaving(&vm) {
             machine.status.vm_state = vm.state().into();
-            return Err(later("VMDeleting", format!("somebody is deleting VM {name}"), self.poll));
+            return Err(later(
+                "VMDeleting",
+                format!("somebody is deleting VM {name}"),
+                self.poll,
+            ));
         }
         Ok(vm)
     }
@@ -134,7 +187,10 @@ impl Upkeep<'_> {
             (INTERFACES_READY, true),
             (PUBLIC_IPS_READY, record.address.is_some()),
             (NAT_RULES_READY, has_rule),
-            (AVAILABILITY_SET_READY, vm.text("/properties/availabilitySet/id").is_some()),
+            (
+                AVAILABILITY_SET_READY,
+                vm.text("/properties/availabilitySet/id").is_some(),
+            ),
         ] {
             if applies {
                 self.pass.condition(holds(condition));
@@ -149,20 +205,35 @@ impl Upkeep<'_> {
             return Ok(());
         }
         let present = vm.json["identity"]["userAssignedIdentities"].as_object();
-        let has = |id: &str| present.is_some_and(|all| all.keys().any(|it| it.eq_ignore_ascii_case(id)));
+        let has =
+            |id: &str| present.is_some_and(|all| all.keys().any(|it| it.eq_ignore_ascii_case(id)));
         let missing = wanted.into_iter().find(|id| !has(id)).map(|id| {
-            let message = format!("the VM has lost the identity {id}; assign it again, or delete the Machine");
+            let message = format!(
+                "the VM has lost the identity {id}; assign it again, or delete the Machine"
+            );
             Fault::rejected("UserAssignedIdentityMissing", message)
         });
         let missing = missing.map(|fault| condemn(machine, "UnsupportedChange", fault));
-        track(self.pass, IDENTITIES_READY, missing.map_or(Ok(()), |fault| Err(fault.into())))
+        track(
+            self.pass,
+            IDENTITIES_READY,
+            missing.map_or(Ok(()), |fault| Err(fault.into())),
+        )
     }
 
     /// Like `extend`, it trusts its condition, so that a machine at rest costs no call of its own.
     async fn assign_role(&self, machine: &AzureMachine, vm: &Resource) -> Flow {
-        let role = role::wanted(&machine.spec.identities(), &self.record.vm(), &self.record.binding.subscription);
+        let role = role::wanted(
+            &machine.spec.identities(),
+            &self.record.vm(),
+            &self.record.binding.subscription,
+        );
         match role.filter(|_| !is_true(&machine.status.conditions, ROLE_ASSIGNMENT_READY)) {
-            Some(role) => track(self.pass, ROLE_ASSIGNMENT_READY, role::assign(self.arm, self.proof, &role, vm).await),
+            Some(role) => track(
+                self.pass,
+                ROLE_ASSIGNMENT_READY,
+                role::assign(self.arm, self.proof, &role, vm).await,
+            ),
             None => Ok(()),
         }
     }
@@ -171,17 +242,22 @@ impl Upkeep<'_> {
     async fn extend(&self, machine: &AzureMachine, vm: &Resource) -> Flow<bool> {
         let (hardware, conditions) = (machine.spec.hardware(), &machine.status.conditions);
         let named = extensions::wanted(self.arm, &hardware, false);
-        if named.is_empty() || (is_true(conditions, BOOTSTRAP_SUCCEEDED) && extensions::are_present(vm, &named)) {
+        if named.is_empty()
+            || (is_true(conditions, BOOTSTRAP_SUCCEEDED) && extensions::are_present(vm, &named))
+        {
             return Ok(false);
         }
         let skus = self.arm.skus(&self.inputs.site.location).await?;
-        let is_arm = skus.size(hardware.size).is_some_and(|sku| Size::of(sku).is_arm);
+        let is_arm = skus
+            .size(hardware.size)
+            .is_some_and(|sku| Size::of(sku).is_arm);
         let wanted = extensions::wanted(self.arm, &hardware, is_arm);
         let installed = extensions::install(self.arm, vm, &wanted, self.inputs.is_serving).await;
         let failed = track(self.pass, BOOTSTRAP_SUCCEEDED, installed)?;
         if let Some(name) = &failed {
             let condition = Condition::new(BOOTSTRAP_SUCCEEDED, Truth::False, BOOTSTRAP_FAILED);
-            self.pass.condition(condition.message(extensions::failure(name)).warning());
+            self.pass
+                .condition(condition.message(extensions::failure(name)).warning());
         }
         Ok(failed.is_some())
     }

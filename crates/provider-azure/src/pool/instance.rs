@@ -11,7 +11,9 @@ use crate::machine::record::VMS;
 pub const CHILDREN: &str = "virtualMachines";
 
 pub async fn list(arm: &Arm, group: &Id, set: &Resource) -> Result<Vec<Resource>, Fault> {
-    let mode = set.text("/properties/orchestrationMode").unwrap_or_default();
+    let mode = set
+        .text("/properties/orchestrationMode")
+        .unwrap_or_default();
     let mut all = match mode.eq_ignore_ascii_case("Flexible") {
         true => arm.list(group, VMS, &[]).await?,
         false => arm.list(&set.id, CHILDREN, &[]).await?,
@@ -42,9 +44,14 @@ pub fn is_current(instance: &Resource, set: &Resource) -> bool {
     let own = &instance.json["properties"]["storageProfile"]["imageReference"];
     let (own_image, own_version) = identify(own);
     // An instance that is being made may not show its image yet.
-    let has_image = own.is_null() || (own_image == image && (version.is_none() || own_version == version));
-    let size = instance.text("/sku/name").or(instance.text("/properties/hardwareProfile/vmSize"));
-    let sizes = size.zip(set.text("/sku/name")).filter(|_| set.tag(MODEL_TAG).is_some());
+    let has_image =
+        own.is_null() || (own_image == image && (version.is_none() || own_version == version));
+    let size = instance
+        .text("/sku/name")
+        .or(instance.text("/properties/hardwareProfile/vmSize"));
+    let sizes = size
+        .zip(set.text("/sku/name"))
+        .filter(|_| set.tag(MODEL_TAG).is_some());
     has_image && sizes.is_none_or(|(own, wanted)| own.eq_ignore_ascii_case(wanted))
 }
 
@@ -65,7 +72,11 @@ mod tests {
             ("virtualMachineScaleSets/web/virtualMachines/..", false),
             ("disks/web_1a2b", false),
         ] {
-            assert_eq!(id(&format!("{compute}/{rest}"), &set).is_some(), is_possible, "{rest}");
+            assert_eq!(
+                id(&format!("{compute}/{rest}"), &set).is_some(),
+                is_possible,
+                "{rest}"
+            );
         }
     }
 }

@@ -23,7 +23,9 @@ use super::record::{SCALE_SETS, set_name};
 use super::{Pools, instance};
 use crate::aso::Metadata;
 use crate::identity::{self, Azure, Binding};
-use crate::machine::extensions::{self, BOOTSTRAP_FAILED, BOOTSTRAP_IN_PROGRESS, BOOTSTRAP_SUCCEEDED};
+use crate::machine::extensions::{
+    self, BOOTSTRAP_FAILED, BOOTSTRAP_IN_PROGRESS, BOOTSTRAP_SUCCEEDED,
+};
 use crate::machine::flow::{self, Flow, doomed, force_out, holds, later, listed, track};
 use crate::machine::record::{VMS, judge};
 use crate::machine::site::{self, Site};
@@ -98,16 +100,29 @@ impl Infrastructure for Members {
         Ok(Inputs {
             kubeconfig: reader.secret(&secret_name(&site.cluster)).await?,
             record: Record::new(&pool, site),
-            model: (status.image.clone(), pool.spec.template.vm_size.clone(), status.provisioning_state.clone()),
+            model: (
+                status.image.clone(),
+                pool.spec.template.vm_size.clone(),
+                status.provisioning_state.clone(),
+            ),
             machine_version: machine.and_then(|it| it.metadata.resource_version.clone()),
         })
     }
 
-    fn record(&self, _: &AzureMachinePoolMachine, inputs: &Inputs, _: Option<&Record>) -> Result<Record, Fault> {
+    fn record(
+        &self,
+        _: &AzureMachinePoolMachine,
+        inputs: &Inputs,
+        _: Option<&Record>,
+    ) -> Result<Record, Fault> {
         Ok(inputs.record.clone())
     }
 
-    async fn recover(&self, reader: &Reader, object: &AzureMachinePoolMachine) -> Result<Record, Fault> {
+    async fn recover(
+        &self,
+        reader: &Reader,
+        object: &AzureMachinePoolMachine,
+    ) -> Result<Record, Fault> {
         Ok(match living_pool(reader, object)? {
             Some(pool) => Record::new(&pool, Site::recover(reader)?),
             None => Record::default(),
@@ -120,7 +135,10 @@ impl Infrastructure for Members {
             Some(pool) => reader.proof::<Pools>(&pool),
             None => Ok(None),
         });
-        let title = |proof| Title { proof, provider_id: object.spec.provider_id.clone() };
+        let title = |proof| Title {
+            proof,
+            provider_id: object.spec.provider_id.clone(),
+        };
         record.title = proof.map(|proof| proof.map(title)).transpose();
         reader.depends_on(&record.title.as_ref().map(Result::is_ok));
     }
@@ -141,29 +159,47 @@ impl Infrastructure for Members {
         object: &mut AzureMachinePoolMachine,
         inputs: &Inputs,
     ) -> Result<Progress, Fault> {
-        flow::progress(self.report(pass, cloud, &saved.record, object, inputs).await)
+        flow::progress(
+            self.report(pass, cloud, &saved.record, object, inputs)
+                .await,
+        )
     }
 
-    async fn destroy(&self, _: &Writer, cloud: &Azure, saved: &Saved<Record>) -> Result<Progress, Fault> {
+    async fn destroy(
+        &self,
+        _: &Writer,
+        cloud: &Azure,
+        saved: &Saved<Record>,
+    ) -> Result<Progress, Fault> {
         flow::progress(self.remove(cloud, &saved.record).await)
     }
 }
 
-fn living_pool(reader: &Reader, object: &AzureMachinePoolMachine) -> Result<Option<Arc<AzureMachinePool>>, Fault> {
+fn living_pool(
+    reader: &Reader,
+    object: &AzureMachinePoolMachine,
+) -> Result<Option<Arc<AzureMachinePool>>, Fault> {
     let name = owner_name(&object.metadata, &AzureMachinePool::KIND);
-    let pool = name.map(|name| reader.surviving::<AzureMachinePool>(name)).transpose()?;
+    let pool = name
+        .map(|name| reader.surviving::<AzureMachinePool>(name))
+        .transpose()?;
     Ok(pool.flatten().filter(|pool| !pool.is_deleting()))
 }
 
 impl Members {
     async fn remove(&self, arm: &Arm, record: &Record) -> Flow {
-        let (Some(title), Some(set)) = (record.title.clone().transpose()?, &record.scale_set) else {
+        let (Some(title), Some(set)) = (record.title.clone().transpose()?, &record.scale_set)
+        else {
             return Ok(());
         };
-        let Some(id) = instance::id(&title.provider_id, set).filter(|_| set.is_a(SCALE_SETS)) else {
+        let Some(id) = instance::id(&title.provider_id, set).filter(|_| set.is_a(SCALE_SETS))
+        else {
             return Ok(());
         };
-        let Some(found) = doomed(arm, &id).await?.filter(|it| instance::belongs(it, set)) else {
+        let Some(found) = doomed(arm, &id)
+            .await?
+            .filter(|it| instance::belongs(it, set))
+        else {
             return Ok(());
         };
         match arm.get(set).await? {
@@ -174,32 +210,65 @@ impl Members {
         }
     }
 
-    async fn report(&self, pass: &Pass, arm: &Arm, record: &Record, object: &mut AzureMachinePoolMachine, inputs: &Inputs) -> Flow {
+    async fn report(
+        &self,
+        pass: &Pass,
+        arm: &Arm,
+        record: &Record,
+        object: &mut AzureMachinePoolMachine,
+        inputs: &Inputs,
+    ) -> Flow {
         let status = &mut object.status;
         // Nothing is begun from here, and the Go provider's entries would stay for ever.
         status.long_running_operation_states.clear();
         let Some((set, found)) = find(arm, record, &object.spec.provider_id).await? else {
             (status.ready, status.provisioning_state) = (false, "Deleted".into());
-            return Err(Fault::waiting("VMDeleted", "the pool's scale set has no such instance").into());
+            return Err(
+                Fault::waiting("VMDeleted", "the pool's scale set has no such instance").into(),
+            );
         };
         status.provisioning_state = found.state().into();
         status.latest_model_applied = instance::is_current(&found, &set);
-        let host = found.text("/properties/osProfile/computerName").unwrap_or(found.name());
+        let host = found
+            .text("/properties/osProfile/computerName")
+            .unwrap_or(found.name());
         status.instance_name = host.into();
         if let Some(condition) = bootstrapping(&found) {
             pass.condition(condition);
         }
 
-        let known = status.node_ref.as_ref().map_or(host, |it| &it.name).to_lowercase();
+        let known = status
+            .node_ref
+            .as_ref()
+            .map_or(host, |it| &it.name)
+            .to_lowercase();
         let namespace = object.metadata.namespace.as_deref().unwrap_or_default();
-        let node = self.node(pass, namespace, inputs, &known, &found.id).await?;
+        let node = self
+            .node(pass, namespace, inputs, &known, &found.id)
+            .await?;
         status.ready = node.as_ref().is_some_and(|it| it.ready);
         let health = match &node {
             Some(node) if node.ready => Ok(()),
-            Some(node) => Err(later("NodeConditionsFailed", format!("Node {} is not ready", node.name), self.poll)),
-            None if found.has_failed() => Err(later("VMProvisionFailed", "the instance has failed; the pool will replace it", self.poll)),
-            None if status.node_ref.is_some() => Err(later("NodeNotFound", format!("Node {known} is gone"), self.poll)),
-            None => Err(later("NodeProvisioning", "no Node has this provider id yet", self.poll)),
+            Some(node) => Err(later(
+                "NodeConditionsFailed",
+                format!("Node {} is not ready", node.name),
+                self.poll,
+            )),
+            None if found.has_failed() => Err(later(
+                "VMProvisionFailed",
+                "the instance has failed; the pool will replace it",
+                self.poll,
+            )),
+            None if status.node_ref.is_some() => Err(later(
+                "NodeNotFound",
+                format!("Node {known} is gone"),
+                self.poll,
+            )),
+            None => Err(later(
+                "NodeProvisioning",
+                "no Node has this provider id yet",
+                self.poll,
+            )),
         };
         if let Some(node) = node {
             status.version = node.kubelet_version;
@@ -215,12 +284,24 @@ impl Members {
     }
 
     /// A Node is usually named after its host, which spares a list of them all.
-    async fn node(&self, pass: &Pass, namespace: &str, inputs: &Inputs, name: &str, instance: &Id) -> Result<Option<Node>, Fault> {
+    async fn node(
+        &self,
+        pass: &Pass,
+        namespace: &str,
+        inputs: &Inputs,
+        name: &str,
+        instance: &Id,
+    ) -> Result<Option<Node>, Fault> {
         let cluster = &inputs.record.cluster;
         let kubeconfig = inputs.kubeconfig.as_ref().ok_or_else(|| {
-            Fault::waiting("WaitingForKubeconfig", format!("Secret {} does not exist", secret_name(cluster)))
+            Fault::waiting(
+                "WaitingForKubeconfig",
+                format!("Secret {} does not exist", secret_name(cluster)),
+            )
         })?;
-        let workload = self.workloads.connect(namespace, cluster, kubeconfig.require(SECRET_KEY)?)?;
+        let workload =
+            self.workloads
+                .connect(namespace, cluster, kubeconfig.require(SECRET_KEY)?)?;
         pass.release_worker();
         let is_it = |node: &Node| node.provider_id.as_ref().is_some_and(|it| instance.is(it));
         match workload.node(name).await? {
@@ -231,8 +312,16 @@ impl Members {
 }
 
 /// The scale set and the instance, from the lists that all members share.
-async fn find(arm: &Arm, record: &Record, provider_id: &str) -> Result<Option<(Resource, Resource)>, Fault> {
-    let Some((set, group)) = record.scale_set.as_ref().and_then(|it| Some((it, it.parent()?))) else {
+async fn find(
+    arm: &Arm,
+    record: &Record,
+    provider_id: &str,
+) -> Result<Option<(Resource, Resource)>, Fault> {
+    let Some((set, group)) = record
+        .scale_set
+        .as_ref()
+        .and_then(|it| Some((it, it.parent()?)))
+    else {
         return Ok(None);
     };
     let found = match instance::id(provider_id, set) {
@@ -245,16 +334,24 @@ async fn find(arm: &Arm, record: &Record, provider_id: &str) -> Result<Option<(R
         Some(set) => Some(set.clone()),
         None => arm.get(set).await?,
     };
-    Ok(set.zip(found).filter(|(set, found)| instance::belongs(found, &set.id)))
+    Ok(set
+        .zip(found)
+        .filter(|(set, found)| instance::belongs(found, &set.id)))
 }
 
 fn bootstrapping(instance: &Resource) -> Option<Condition> {
     let mut all = instance.items("/resources").iter();
-    let check = all.find(|it| it["name"].as_str().is_some_and(extensions::is_bootstrap_check))?;
+    let check = all.find(|it| {
+        it["name"]
+            .as_str()
+            .is_some_and(extensions::is_bootstrap_check)
+    })?;
     let unmet = |reason| Condition::new(BOOTSTRAP_SUCCEEDED, Truth::False, reason);
     Some(match check["properties"]["provisioningState"].as_str()? {
         "Succeeded" => holds(BOOTSTRAP_SUCCEEDED),
-        "Failed" => unmet(BOOTSTRAP_FAILED).message("see the instance's boot diagnostics").warning(),
+        "Failed" => unmet(BOOTSTRAP_FAILED)
+            .message("see the instance's boot diagnostics")
+            .warning(),
         _ => unmet(BOOTSTRAP_IN_PROGRESS),
     })
 }

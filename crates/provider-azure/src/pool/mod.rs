@@ -21,8 +21,8 @@ use capstan_contract::names::REPLICAS_MANAGED_BY_ANNOTATION;
 use capstan_contract::{Machine, MachinePool};
 use capstan_manager::Config;
 use capstan_reconcile::{
-    Access, Contract, Controllers, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader,
-    Role, Saved, Writer,
+    Access, Contract, Controllers, Declaration, Fault, Held, Infrastructure, Pass, Progress,
+    Reader, Role, Saved, Writer,
 };
 use serde::Serialize;
 
@@ -45,9 +45,13 @@ pub fn register(config: &Config, controllers: Controllers) -> Controllers {
         return controllers;
     }
     let poll = options::poll(config);
-    let workloads = capstan_workload::Pool::new(config.workload_qps(), config.workload_burst().into());
+    let workloads =
+        capstan_workload::Pool::new(config.workload_qps(), config.workload_burst().into());
     controllers
-        .infrastructure(Pools { poll, rolls: !config.enabled(SKIP_MODEL) })
+        .infrastructure(Pools {
+            poll,
+            rolls: !config.enabled(SKIP_MODEL),
+        })
         .infrastructure(member::Members { poll, workloads })
 }
 
@@ -82,7 +86,11 @@ pub struct Inputs {
 
 impl Inputs {
     fn strategy(&self) -> RollingUpdate {
-        self.spec.strategy.rolling_update.clone().unwrap_or_default()
+        self.spec
+            .strategy
+            .rolling_update
+            .clone()
+            .unwrap_or_default()
     }
 }
 
@@ -109,17 +117,24 @@ impl Infrastructure for Pools {
     async fn inputs(&self, reader: &Reader, object: &AzureMachinePool) -> Result<Inputs, Fault> {
         let (owner, site) = (reader.pool()?, Site::read(reader)?);
         let version = owner.version.clone().unwrap_or_default();
-        let is_early = image::parse_version(&version).is_some_and(|it| (it.major, it.minor) < FLEXIBLE_SINCE);
+        let is_early =
+            image::parse_version(&version).is_some_and(|it| (it.major, it.minor) < FLEXIBLE_SINCE);
         if object.spec.is_flexible() && is_early {
             let message = "the orchestrationMode Flexible needs Kubernetes v1.26 or later";
             return Err(Fault::rejected("InvalidConfiguration", message));
         }
         let spec = completed(object, &site)?;
         let image = image::choose(&spec.hardware(), object, &version)?;
-        let mut zones: Vec<String> = owner.failure_domains.iter().map(|it| it.trim().into()).collect();
+        let mut zones: Vec<String> = owner
+            .failure_domains
+            .iter()
+            .map(|it| it.trim().into())
+            .collect();
         zones.sort();
         zones.dedup();
-        let is_autoscaled = owner.annotation(REPLICAS_MANAGED_BY_ANNOTATION).is_some_and(|it| it != "false");
+        let is_autoscaled = owner
+            .annotation(REPLICAS_MANAGED_BY_ANNOTATION)
+            .is_some_and(|it| it != "false");
         Ok(Inputs {
             fingerprint: model::fingerprint(&spec, &image, &zones),
             replicas: owner.replicas.unwrap_or(1).try_into().unwrap_or_default(),
@@ -138,11 +153,19 @@ impl Infrastructure for Pools {
         })
     }
 
-    fn record(&self, object: &AzureMachinePool, inputs: &Inputs, previous: Option<&Record>) -> Result<Record, Fault> {
+    fn record(
+        &self,
+        object: &AzureMachinePool,
+        inputs: &Inputs,
+        previous: Option<&Record>,
+    ) -> Result<Record, Fault> {
         let mut record = Record::new(object, &inputs.site, previous);
         for (first, now) in [
             (&mut record.first_model, inputs.fingerprint.as_str()),
-            (&mut record.first_bootstrap, inputs.bootstrap.version().unwrap_or_default()),
+            (
+                &mut record.first_bootstrap,
+                inputs.bootstrap.version().unwrap_or_default(),
+            ),
         ] {
             if first.is_empty() {
                 now.clone_into(first);
@@ -170,7 +193,12 @@ impl Infrastructure for Pools {
     }
 
     fn claims(object: &AzureMachinePool) -> Vec<String> {
-        crate::machine::record::claims(object, &object.spec.provider_id, SCALE_SETS, &set_name(object))
+        crate::machine::record::claims(
+            object,
+            &object.spec.provider_id,
+            SCALE_SETS,
+            &set_name(object),
+        )
     }
 
     async fn converge(
@@ -184,7 +212,14 @@ impl Infrastructure for Pools {
         site::allow_move(&mut object.metadata);
         let arm = cloud.resuming(&object.status.long_running_operation_states);
         let (record, proof) = (&saved.record, &saved.proof);
-        let upkeep = Upkeep { pass, arm: &arm, record, proof, inputs, pools: self };
+        let upkeep = Upkeep {
+            pass,
+            arm: &arm,
+            record,
+            proof,
+            inputs,
+            pools: self,
+        };
         let outcome = upkeep.run(object).await;
         object.status.long_running_operation_states = match outcome {
             Ok(()) => Vec::new(),
@@ -193,17 +228,31 @@ impl Infrastructure for Pools {
         flow::progress(outcome)
     }
 
-    async fn destroy(&self, writer: &Writer, cloud: &Azure, saved: &Saved<Record>) -> Result<Progress, Fault> {
-        flow::progress(saved.record.destroy(writer, cloud, &saved.proof, self.poll).await)
+    async fn destroy(
+        &self,
+        writer: &Writer,
+        cloud: &Azure,
+        saved: &Saved<Record>,
+    ) -> Result<Progress, Fault> {
+        flow::progress(
+            saved
+                .record
+                .destroy(writer, cloud, &saved.proof, self.poll)
+                .await,
+        )
     }
 }
 
 fn completed(pool: &AzureMachinePool, site: &Site) -> Result<PoolSpec, Fault> {
     let mut spec = pool.spec.clone();
     spec.template.network_interfaces = site.interfaces(&pool.spec.hardware(), SubnetRole::Node)?;
-    (spec.template.subnet_name, spec.template.accelerated_networking) = (String::new(), None);
+    (
+        spec.template.subnet_name,
+        spec.template.accelerated_networking,
+    ) = (String::new(), None);
     let set = site.group_id().resource(SCALE_SETS, &set_name(pool));
-    spec.system_assigned_identity_role = role::wanted(&pool.spec.identities(), &set, &site.binding.subscription);
+    spec.system_assigned_identity_role =
+        role::wanted(&pool.spec.identities(), &set, &site.binding.subscription);
     spec.role_assignment_name.clear();
     Ok(spec)
 }

@@ -22,7 +22,8 @@ use crate::tags;
 pub const MODEL_TAG: &str = "capstan.dev_model";
 pub const CUSTOM_DATA_TAG: &str = "capz-custom-data-hash";
 const PROFILE: &str = "/properties/virtualMachineProfile";
-const INTERFACES: &str = "/properties/virtualMachineProfile/networkProfile/networkInterfaceConfigurations";
+const INTERFACES: &str =
+    "/properties/virtualMachineProfile/networkProfile/networkInterfaceConfigurations";
 const EXTENSIONS: &str = "/properties/virtualMachineProfile/extensionProfile/extensions";
 const POOLS: &str = "loadBalancerBackendAddressPools";
 
@@ -40,7 +41,9 @@ pub fn fingerprint(spec: &PoolSpec, image: &Image, zones: &[String]) -> String {
 
 /// Whether the scale set lacks the image or size asked for, which replaces its instances.
 pub fn replaces(set: &Resource, inputs: &Inputs) -> bool {
-    let shown = set.json.pointer(&format!("{PROFILE}/storageProfile/imageReference"));
+    let shown = set
+        .json
+        .pointer(&format!("{PROFILE}/storageProfile/imageReference"));
     let size = set.text("/sku/name").unwrap_or_default();
     shown.map(image::identify) != Some(image::identify(&image::reference(&inputs.image)))
         || !size.eq_ignore_ascii_case(inputs.spec.hardware().size)
@@ -64,14 +67,25 @@ pub struct Model<'a> {
 impl Model<'_> {
     /// The body that makes the scale set. The size is checked first.
     pub async fn body(&self, arm: &Arm) -> Result<Value, Fault> {
-        let Inputs { site, spec, zones, image, .. } = self.inputs;
+        let Inputs {
+            site,
+            spec,
+            zones,
+            image,
+            ..
+        } = self.inputs;
         let (hardware, location) = (spec.hardware(), canonical_location(&spec.location));
         let size = Size::check(arm, &location, zones, &hardware).await?;
         let extensions = extensions::wanted(arm, &hardware, size.is_arm);
-        let extensions = extensions.iter().map(|it| json!({"name": it.name, "properties": extensions::properties(it)}));
+        let extensions = extensions
+            .iter()
+            .map(|it| json!({"name": it.name, "properties": extensions::properties(it)}));
         let interfaces = hardware.interfaces.iter().enumerate();
         let interfaces = interfaces.map(|(index, it)| self.interface(index, it, size));
-        let (is_flexible, notice) = (spec.is_flexible(), spec.template.terminate_notification_timeout);
+        let (is_flexible, notice) = (
+            spec.is_flexible(),
+            spec.template.terminate_notification_timeout,
+        );
         let mut profile = profile::common(&hardware, self.name, image, self.custom_data)?;
         let own = json!({
             "osProfile": {"computerNamePrefix": self.name},
@@ -112,7 +126,12 @@ impl Model<'_> {
 
     /// The body that changes the model, and keeps the capacity and what others have added.
     /// `own_extensions` are all that the spec has ever named.
-    pub async fn over(&self, arm: &Arm, set: &Resource, own_extensions: &BTreeSet<String>) -> Result<Value, Fault> {
+    pub async fn over(
+        &self,
+        arm: &Arm,
+        set: &Resource,
+        own_extensions: &BTreeSet<String>,
+    ) -> Result<Value, Fault> {
         let mut body = self.body(arm).await?;
         body["sku"]["capacity"] = set.json["sku"]["capacity"].clone();
         body["tags"] = json!(self.stamped(set.tags()));
@@ -122,16 +141,23 @@ impl Model<'_> {
         }
         if let Some(Value::Array(interfaces)) = body.pointer_mut(INTERFACES) {
             let asked = self.inputs.spec.template.network_interfaces.iter();
-            for ((wanted, existing), asked) in interfaces.iter_mut().zip(set.items(INTERFACES)).zip(asked) {
+            for ((wanted, existing), asked) in
+                interfaces.iter_mut().zip(set.items(INTERFACES)).zip(asked)
+            {
                 keep_additions(wanted, existing, asked);
             }
         }
         if let Some(Value::Array(all)) = body.pointer_mut(EXTENSIONS) {
             let is_ours = |name: &str| {
-                extensions::is_bootstrap_check(name) || own_extensions.contains(&name.to_lowercase())
+                extensions::is_bootstrap_check(name)
+                    || own_extensions.contains(&name.to_lowercase())
             };
             let others = set.items(EXTENSIONS).iter();
-            all.extend(others.filter(|it| !it["name"].as_str().is_some_and(is_ours)).cloned());
+            all.extend(
+                others
+                    .filter(|it| !it["name"].as_str().is_some_and(is_ours))
+                    .cloned(),
+            );
         }
         Ok(compact(body))
     }
@@ -145,7 +171,10 @@ impl Model<'_> {
     fn interface(&self, index: usize, interface: &NetworkInterface, size: Size) -> Value {
         let site = &self.inputs.site;
         let subnet = site.subnet_id(&interface.subnet_name).reference();
-        let outbound = site.network.outbound_lb(false).and_then(|it| site.backend_pool(it, ""));
+        let outbound = site
+            .network
+            .outbound_lb(false)
+            .and_then(|it| site.backend_pool(it, ""));
         let configuration = |name: String, is_primary: bool, version: &str| {
             let pool = outbound.as_ref().filter(|_| is_primary && index == 0);
             json!({"name": name, "properties": {
@@ -155,8 +184,12 @@ impl Model<'_> {
                 POOLS: pool.map(|id| [id.reference()]),
             }})
         };
-        let each = (0..address_count(interface)).map(|n| configuration(format!("ipConfig{n}"), n == 0, "IPv4"));
-        let six = site.network.is_ipv6().then(|| configuration("ipConfigv6".into(), false, "IPv6"));
+        let each = (0..address_count(interface))
+            .map(|n| configuration(format!("ipConfig{n}"), n == 0, "IPv4"));
+        let six = site
+            .network
+            .is_ipv6()
+            .then(|| configuration("ipConfigv6".into(), false, "IPv6"));
         json!({"name": format!("{}-nic-{index}", self.name), "properties": {
             "primary": index == 0,
             "enableIPForwarding": true,
@@ -178,13 +211,22 @@ fn keep_additions(wanted: &mut Value, existing: &Value, asked: &NetworkInterface
     let configurations = wanted["properties"]["ipConfigurations"].as_array_mut();
     for configuration in configurations.into_iter().flatten() {
         let is_primary = |it: &Value| it["properties"]["primary"] == true;
-        let is_same = |it: &&Value| it["name"] == configuration["name"] || (is_primary(it) && is_primary(configuration));
+        let is_same = |it: &&Value| {
+            it["name"] == configuration["name"] || (is_primary(it) && is_primary(configuration))
+        };
         let Some(old) = before.into_iter().flatten().find(is_same) else {
             continue;
         };
-        let mut pools = old["properties"][POOLS].as_array().cloned().unwrap_or_default();
+        let mut pools = old["properties"][POOLS]
+            .as_array()
+            .cloned()
+            .unwrap_or_default();
         let folded = |pool: &Value| pool["id"].as_str().map(str::to_lowercase);
-        for ours in configuration["properties"][POOLS].as_array().into_iter().flatten() {
+        for ours in configuration["properties"][POOLS]
+            .as_array()
+            .into_iter()
+            .flatten()
+        {
             if !pools.iter().any(|it| folded(it) == folded(ours)) {
                 pools.push(ours.clone());
             }

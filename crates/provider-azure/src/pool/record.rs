@@ -45,13 +45,22 @@ impl Record {
     pub fn new(pool: &AzureMachinePool, site: &Site, previous: Option<&Self>) -> Self {
         // An edited provider id must not make us forget the scale set that we made.
         let previous = previous.filter(|it| [usual_name(pool), set_name(pool)].contains(&it.name));
-        let mut record = previous.cloned().unwrap_or_else(|| Self { name: set_name(pool), ..Self::default() });
+        let mut record = previous.cloned().unwrap_or_else(|| Self {
+            name: set_name(pool),
+            ..Self::default()
+        });
         record.binding = site.binding.clone();
         (record.cluster, record.group) = (site.cluster.clone(), site.group.clone());
-        let role = role::wanted(&pool.spec.identities(), &record.scale_set(), &site.binding.subscription);
+        let role = role::wanted(
+            &pool.spec.identities(),
+            &record.scale_set(),
+            &site.binding.subscription,
+        );
         record.roles.extend(role.as_ref().and_then(role::id));
         let extensions = pool.spec.template.vm_extensions.iter();
-        record.extensions.extend(extensions.map(|it| it.name.to_lowercase()));
+        record
+            .extensions
+            .extend(extensions.map(|it| it.name.to_lowercase()));
         record
     }
 
@@ -70,14 +79,21 @@ impl Record {
     /// The instances go with their scale set, undrained, so that no Pod can hold up the deletion.
     pub async fn destroy(&self, writer: &Writer, arm: &Arm, proof: &Proof, poll: Duration) -> Flow {
         if let Some(member) = self.members.iter().find(|it| it.is_protected()) {
-            let message = format!("{} or its Machine has the annotation capstan.dev/protect; remove it", member.object.name());
+            let message = format!(
+                "{} or its Machine has the annotation capstan.dev/protect; remove it",
+                member.object.name()
+            );
             return Err(later("Protected", message, poll));
         }
         let set = match doomed(arm, &self.scale_set()).await? {
             Some(set) if self.judge(proof, &set).may_destroy()? => Some(set),
             _ => None,
         };
-        for id in self.roles.iter().filter(|_| !set.as_ref().is_some_and(is_leaving)) {
+        for id in self
+            .roles
+            .iter()
+            .filter(|_| !set.as_ref().is_some_and(is_leaving))
+        {
             role::revoke(arm, proof, id, set.as_ref()).await?;
         }
         match &set {
@@ -91,7 +107,9 @@ impl Record {
             member.dismiss(writer).await?;
             // Without its Cluster, core would never get as far.
             if member.machine.is_some() {
-                writer.delete::<AzureMachinePoolMachine>(&member.object.metadata).await?;
+                writer
+                    .delete::<AzureMachinePoolMachine>(&member.object.metadata)
+                    .await?;
             }
         }
         Ok(())
@@ -105,7 +123,10 @@ pub fn set_name(pool: &AzureMachinePool) -> String {
 fn usual_name(pool: &AzureMachinePool) -> String {
     let name = pool.name();
     let is_too_long = pool.spec.template.os_disk.is_windows() && name.len() > LONGEST_WINDOWS_NAME;
-    match name.get(name.len().saturating_sub(5)..).filter(|_| is_too_long) {
+    match name
+        .get(name.len().saturating_sub(5)..)
+        .filter(|_| is_too_long)
+    {
         Some(end) => format!("win-{end}"),
         None => name.into(),
     }

@@ -62,30 +62,47 @@ pub struct Moves {
 
 /// `seats` are in the order in which the delete policy would have them go.
 pub fn next(limits: Limits, capacity: usize, seats: &[Seat]) -> Moves {
-    let Limits { replicas, surge, unavailable } = limits;
+    let Limits {
+        replicas,
+        surge,
+        unavailable,
+    } = limits;
     let with = |phase, is_current| {
         let wanted = Seat { phase, is_current };
-        (0..).zip(seats).filter(move |(_, seat)| **seat == wanted).map(|(at, _)| at)
+        (0..)
+            .zip(seats)
+            .filter(move |(_, seat)| **seat == wanted)
+            .map(|(at, _)| at)
     };
     let count = |holds: &dyn Fn(&Seat) -> bool| seats.iter().filter(|it| holds(it)).count();
-    let mut remove: Vec<usize> = with(Phase::Condemned, true).chain(with(Phase::Condemned, false)).collect();
+    let mut remove: Vec<usize> = with(Phase::Condemned, true)
+        .chain(with(Phase::Condemned, false))
+        .collect();
 
     let current = count(&|it| it.stays() && it.is_current);
     let spare = with(Phase::Unready, true).chain(with(Phase::Ready, true));
     remove.extend(spare.take(current.saturating_sub(replicas)));
 
     // An outdated instance that is not ready may only seem so, and counts against the limit too.
-    let (least, outdated) = (replicas.saturating_sub(unavailable), count(&|it| it.stays() && !it.is_current));
+    let (least, outdated) = (
+        replicas.saturating_sub(unavailable),
+        count(&|it| it.stays() && !it.is_current),
+    );
     let proven = with(Phase::Ready, true).count().min(replicas);
     let budget = (proven + outdated).saturating_sub(least);
     let ready_budget = (proven + with(Phase::Ready, false).count()).saturating_sub(least);
     let old = with(Phase::Unready, false).chain(with(Phase::Ready, false).take(ready_budget));
     let old: Vec<_> = old.take(budget).collect();
 
-    let most = replicas.saturating_add(surge).saturating_sub(count(&|it| it.phase == Phase::Deleting));
+    let most = replicas
+        .saturating_add(surge)
+        .saturating_sub(count(&|it| it.phase == Phase::Deleting));
     let wanted = (replicas + outdated - old.len()).min(most);
     remove.extend(old);
-    Moves { capacity: (wanted > capacity).then_some(wanted), remove }
+    Moves {
+        capacity: (wanted > capacity).then_some(wanted),
+        remove,
+    }
 }
 
 #[cfg(test)]
@@ -94,7 +111,11 @@ mod tests {
 
     fn limits(replicas: usize, surge: usize, unavailable: usize) -> Limits {
         let count = |n: usize| Some(Amount::Count(n.try_into().unwrap()));
-        let strategy = RollingUpdate { max_surge: count(surge), max_unavailable: count(unavailable), ..Default::default() };
+        let strategy = RollingUpdate {
+            max_surge: count(surge),
+            max_unavailable: count(unavailable),
+            ..Default::default()
+        };
         Limits::new(replicas, &strategy)
     }
 
@@ -109,7 +130,11 @@ mod tests {
             },
             is_current: letter.is_uppercase(),
         };
-        let moves = next(limits, seats.len(), &seats.chars().map(seat).collect::<Vec<_>>());
+        let moves = next(
+            limits,
+            seats.len(),
+            &seats.chars().map(seat).collect::<Vec<_>>(),
+        );
         (moves.capacity, moves.remove)
     }
 
@@ -117,7 +142,11 @@ mod tests {
     fn percentages_round_towards_availability() {
         let percent = |text: &str| Some(Amount::Percentage(text.into()));
         let of = |surge, unavailable| {
-            let strategy = RollingUpdate { max_surge: percent(surge), max_unavailable: percent(unavailable), ..Default::default() };
+            let strategy = RollingUpdate {
+                max_surge: percent(surge),
+                max_unavailable: percent(unavailable),
+                ..Default::default()
+            };
             Limits::new(10, &strategy)
         };
         assert_eq!(of("25%", "25%"), limits(10, 3, 2));
@@ -158,8 +187,15 @@ mod tests {
         for seed in 0..2000 {
             let mut random = fastrand::Rng::with_seed(seed);
             let limits = limits(random.usize(0..8), random.usize(0..4), random.usize(0..4));
-            let Limits { replicas, surge, unavailable } = limits;
-            let old = Seat { phase: Phase::Ready, is_current: false };
+            let Limits {
+                replicas,
+                surge,
+                unavailable,
+            } = limits;
+            let old = Seat {
+                phase: Phase::Ready,
+                is_current: false,
+            };
             let mut seats = vec![old; random.usize(0..10)];
             let (mut capacity, ceiling) = (seats.len(), seats.len().max(replicas + surge));
             let counts_deleting = random.bool();
@@ -174,7 +210,10 @@ mod tests {
                 assert!(ready(&seats) >= floor, "seed {seed}: too few in {seats:?}");
                 let counted = |it: &&Seat| counts_deleting || it.phase != Phase::Deleting;
                 if seats.iter().filter(counted).count() < capacity && random.bool() {
-                    seats.push(Seat { phase: Phase::Unready, is_current: true });
+                    seats.push(Seat {
+                        phase: Phase::Unready,
+                        is_current: true,
+                    });
                 }
                 assert!(seats.len() <= ceiling, "seed {seed}: too many in {seats:?}");
                 if turn < 40 && random.usize(..20) == 0 {
@@ -184,7 +223,9 @@ mod tests {
                     continue;
                 };
                 match seats[at].phase {
-                    Phase::Unready if turn < 40 && random.bool() => seats[at].phase = Phase::Condemned,
+                    Phase::Unready if turn < 40 && random.bool() => {
+                        seats[at].phase = Phase::Condemned
+                    }
                     Phase::Unready => seats[at].phase = Phase::Ready,
                     Phase::Draining => {
                         seats[at].phase = Phase::Deleting;
@@ -197,8 +238,15 @@ mod tests {
                     Phase::Ready | Phase::Condemned => {}
                 }
             }
-            let done = Seat { phase: Phase::Ready, is_current: true };
-            assert_eq!((capacity, seats), (replicas, vec![done; replicas]), "seed {seed}");
+            let done = Seat {
+                phase: Phase::Ready,
+                is_current: true,
+            };
+            assert_eq!(
+                (capacity, seats),
+                (replicas, vec![done; replicas]),
+                "seed {seed}"
+            );
         }
     }
 }

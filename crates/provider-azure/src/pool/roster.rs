@@ -28,16 +28,25 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn all(reader: &Reader, pool: &AzureMachinePool, cluster: &str) -> Result<Vec<Self>, Fault> {
+    pub fn all(
+        reader: &Reader,
+        pool: &AzureMachinePool,
+        cluster: &str,
+    ) -> Result<Vec<Self>, Fault> {
         let machines = reader.in_cluster::<Machine>(cluster)?;
         let mut objects = reader.in_cluster::<AzureMachinePoolMachine>(cluster)?;
         objects.retain(|it| owner_name(&it.metadata, &AzureMachinePool::KIND) == Some(pool.name()));
         let with_machine = |object: Arc<AzureMachinePoolMachine>| {
             let machine = machines.iter().find(|machine| {
                 let reference = machine.infrastructure.as_ref();
-                reference.is_some_and(|it| it.is(&AzureMachinePoolMachine::KIND) && it.name == object.name())
+                reference.is_some_and(|it| {
+                    it.is(&AzureMachinePoolMachine::KIND) && it.name == object.name()
+                })
             });
-            Self { machine: machine.cloned(), object }
+            Self {
+                machine: machine.cloned(),
+                object,
+            }
         };
         Ok(objects.into_iter().map(with_machine).collect())
     }
@@ -51,8 +60,13 @@ impl Member {
     }
 
     pub fn is_marked(&self) -> bool {
-        let on_machine = self.machine.as_ref().and_then(|it| it.annotation(DELETE_MACHINE_ANNOTATION));
-        on_machine.or(self.object.annotation(DELETE_MACHINE_ANNOTATION)).is_some()
+        let on_machine = self
+            .machine
+            .as_ref()
+            .and_then(|it| it.annotation(DELETE_MACHINE_ANNOTATION));
+        on_machine
+            .or(self.object.annotation(DELETE_MACHINE_ANNOTATION))
+            .is_some()
     }
 
     pub fn is_protected(&self) -> bool {
@@ -63,19 +77,33 @@ impl Member {
     pub async fn dismiss(&self, writer: &Writer) -> Result<(), Fault> {
         match &self.machine {
             Some(machine) => writer.delete::<Machine>(&machine.metadata).await,
-            None => writer.delete::<AzureMachinePoolMachine>(&self.object.metadata).await,
+            None => {
+                writer
+                    .delete::<AzureMachinePoolMachine>(&self.object.metadata)
+                    .await
+            }
         }
     }
 }
 
 impl Serialize for Member {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let facts = [self.object.status.ready, self.machine.is_some(), self.is_leaving(), self.is_marked()];
+        let facts = [
+            self.object.status.ready,
+            self.machine.is_some(),
+            self.is_leaving(),
+            self.is_marked(),
+        ];
         (self.object.name(), facts).serialize(serializer)
     }
 }
 
-pub async fn enrol(writer: &Writer, pool: &AzureMachinePool, inputs: &Inputs, instance: &Resource) -> Result<(), Fault> {
+pub async fn enrol(
+    writer: &Writer,
+    pool: &AzureMachinePool,
+    inputs: &Inputs,
+    instance: &Resource,
+) -> Result<(), Fault> {
     let (cluster, number) = (&inputs.site.cluster, instance.id.name());
     let mut labels = json!({
         cluster: OWNED,

@@ -29,7 +29,8 @@ pub fn arrange<'a>(
         let member = members.find(|it| it.instance().as_ref() == Some(&instance.id));
         let is_overdue = |member: &Member| {
             let made = member.object.metadata.creation_timestamp.as_ref();
-            let age = made.and_then(|it| Duration::try_from(Timestamp::now().duration_since(it.0)).ok());
+            let age =
+                made.and_then(|it| Duration::try_from(Timestamp::now().duration_since(it.0)).ok());
             age.is_some_and(|age| age >= grace)
         };
         let phase = match member {
@@ -41,13 +42,24 @@ pub fn arrange<'a>(
             _ => Phase::Unready,
         };
         let is_current = instance::is_current(instance, set);
-        Occupant { instance, member, seat: Seat { phase, is_current } }
+        Occupant {
+            instance,
+            member,
+            seat: Seat { phase, is_current },
+        }
     };
     let mut all: Vec<_> = instances.iter().map(occupant).collect();
     // Numbers order the instances that were made together.
     all.sort_by_cached_key(|it| {
-        let (made, name) = (it.instance.text("/properties/timeCreated"), it.instance.id.name());
-        (made.and_then(|it| it.parse::<Timestamp>().ok()), name.len(), name.to_owned())
+        let (made, name) = (
+            it.instance.text("/properties/timeCreated"),
+            it.instance.id.name(),
+        );
+        (
+            made.and_then(|it| it.parse::<Timestamp>().ok()),
+            name.len(),
+            name.to_owned(),
+        )
     });
     match inputs.strategy().delete_policy.as_str() {
         "Newest" => all.reverse(),

@@ -38,11 +38,24 @@ impl Upkeep<'_> {
         let (arm, inputs, id) = (self.arm, self.inputs, self.record.scale_set());
         pool.status.infrastructure_machine_kind = AzureMachinePoolMachine::KIND.kind().into();
         if inputs.is_leaving {
-            return Err(Fault::waiting("Deleting", "the MachinePool or its Cluster is being deleted").into());
+            return Err(Fault::waiting(
+                "Deleting",
+                "the MachinePool or its Cluster is being deleted",
+            )
+            .into());
         }
         if let Some(config) = &inputs.config {
             let identities = inputs.spec.identities();
-            config.publish(self.pass, arm, &inputs.site, &pool.metadata, &identities, false).await?;
+            config
+                .publish(
+                    self.pass,
+                    arm,
+                    &inputs.site,
+                    &pool.metadata,
+                    &identities,
+                    false,
+                )
+                .await?;
         }
         // An operation that failed may still have made instances, which must be enrolled.
         let step = arm.poll(&id).await;
@@ -56,7 +69,12 @@ impl Upkeep<'_> {
         self.record.judge(self.proof, &set).require()?;
         self.complete_spec(pool);
         let instances = instance::list(arm, &self.record.group_id(), &set).await?;
-        let occupants = seating::arrange(inputs, &set, &instances, self.pools.poll.saturating_mul(GRACE_POLLS));
+        let occupants = seating::arrange(
+            inputs,
+            &set,
+            &instances,
+            self.pools.poll.saturating_mul(GRACE_POLLS),
+        );
         let enrolled = self.enrol(pool, &occupants).await;
         let is_settled = report::write(self.pass, pool, inputs, &set, &occupants);
         let step = step?;
@@ -66,7 +84,10 @@ impl Upkeep<'_> {
         let capacity = usize::try_from(capacity).unwrap_or(usize::MAX);
         if inputs.is_autoscaled && capacity != inputs.replicas {
             let patch = json!({"spec": {"replicas": capacity}});
-            self.pass.writer().patch::<MachinePool>(&inputs.owner.metadata, patch).await?;
+            self.pass
+                .writer()
+                .patch::<MachinePool>(&inputs.owner.metadata, patch)
+                .await?;
         }
         match step {
             Step::Running(poll) => return Err(self.busy(&set, poll)),
@@ -75,20 +96,36 @@ impl Upkeep<'_> {
         }
         self.update_model(&set).await?;
         let moves = self.decide(capacity, &occupants);
-        for member in moves.remove.iter().filter_map(|at| occupants.get(*at)?.member) {
+        for member in moves
+            .remove
+            .iter()
+            .filter_map(|at| occupants.get(*at)?.member)
+        {
             // Core is about to make a missing Machine, and only that can drain a Node.
             if !member.is_protected() && (member.machine.is_some() || !member.object.status.ready) {
                 member.dismiss(self.pass.writer()).await?;
-                self.pass.event("InstanceRemoved", format!("removing {}", member.object.name()));
+                self.pass.event(
+                    "InstanceRemoved",
+                    format!("removing {}", member.object.name()),
+                );
             }
         }
         let is_short = set.has_failed() && instances.len() < capacity.min(inputs.replicas);
         let is_rolling = occupants.iter().any(|it| !it.seat.is_current) && inputs.rolls;
-        self.grow(&set, moves.capacity.or(is_short.then_some(capacity)), is_rolling).await?;
+        self.grow(
+            &set,
+            moves.capacity.or(is_short.then_some(capacity)),
+            is_rolling,
+        )
+        .await?;
         let wanted = inputs.site.compute_tags(&inputs.spec.additional_tags);
         tags::sync(arm, &set, &wanted, pool.meta_mut(), APPLIED_TAGS).await?;
         if let Some(role) = &inputs.spec.system_assigned_identity_role {
-            track(self.pass, ROLE_ASSIGNMENT_READY, role::assign(arm, self.proof, role, &set).await)?;
+            track(
+                self.pass,
+                ROLE_ASSIGNMENT_READY,
+                role::assign(arm, self.proof, role, &set).await,
+            )?;
         }
         is_settled.map_err(|why| Stop::Later(why, self.pools.poll))
     }
@@ -99,16 +136,31 @@ impl Upkeep<'_> {
             _ if is_leaving(set) => ("ScaleSetDeleting", "deleting"),
             _ => ("ScaleSetUpdating", "updating"),
         };
-        later(reason, format!("Azure is {doing} scale set {}", self.record.name), poll)
+        later(
+            reason,
+            format!("Azure is {doing} scale set {}", self.record.name),
+            poll,
+        )
     }
 
     fn model<'a>(&'a self, custom_data: &'a str) -> Model<'a> {
-        Model { inputs: self.inputs, name: &self.record.name, mark: self.proof.mark(), custom_data }
+        Model {
+            inputs: self.inputs,
+            name: &self.record.name,
+            mark: self.proof.mark(),
+            custom_data,
+        }
     }
 
     /// A scale set that has vanished is made again, since its instances hold nothing of their own.
     async fn make(&self, pool: &mut AzureMachinePool, step: Step) -> Flow {
-        let creating = |poll| later("ScaleSetCreating", format!("Azure is creating scale set {}", self.record.name), poll);
+        let creating = |poll| {
+            later(
+                "ScaleSetCreating",
+                format!("Azure is creating scale set {}", self.record.name),
+                poll,
+            )
+        };
         if let Step::Running(poll) = step {
             return Err(creating(poll));
         }
@@ -124,7 +176,10 @@ impl Upkeep<'_> {
         let body = self.model(&custom_data).body(self.arm).await?;
         let step = self.arm.create(&self.record.scale_set(), &body).await?;
         if !pool.spec.provider_id.is_empty() {
-            self.pass.event("ScaleSetRecreated", "the scale set had vanished, and is made again");
+            self.pass.event(
+                "ScaleSetRecreated",
+                "the scale set had vanished, and is made again",
+            );
         }
         pool.status.provisioning_state = "Creating".into();
         Err(creating(pace(step)))
@@ -134,30 +189,50 @@ impl Upkeep<'_> {
     fn complete_spec(&self, pool: &mut AzureMachinePool) {
         let (spec, complete) = (&mut pool.spec, &self.inputs.spec);
         spec.template.clone_from(&complete.template);
-        spec.system_assigned_identity_role.clone_from(&complete.system_assigned_identity_role);
-        spec.role_assignment_name.clone_from(&complete.role_assignment_name);
+        spec.system_assigned_identity_role
+            .clone_from(&complete.system_assigned_identity_role);
+        spec.role_assignment_name
+            .clone_from(&complete.role_assignment_name);
         if spec.provider_id.is_empty() {
             spec.provider_id = provider_id(&self.record.scale_set());
         }
     }
 
     /// Gives each instance its object, and removes each object whose instance is gone.
-    async fn enrol(&self, pool: &AzureMachinePool, occupants: &[Occupant<'_>]) -> Result<(), Fault> {
+    async fn enrol(
+        &self,
+        pool: &AzureMachinePool,
+        occupants: &[Occupant<'_>],
+    ) -> Result<(), Fault> {
         let writer = self.pass.writer();
-        for occupant in occupants.iter().filter(|it| it.member.is_none() && it.seat.phase != Phase::Deleting) {
+        for occupant in occupants
+            .iter()
+            .filter(|it| it.member.is_none() && it.seat.phase != Phase::Deleting)
+        {
             // The list may be older than the deletion that ended an earlier object.
-            if self.arm.get(&occupant.instance.id).await?.is_some_and(|it| !is_leaving(&it)) {
+            if self
+                .arm
+                .get(&occupant.instance.id)
+                .await?
+                .is_some_and(|it| !is_leaving(&it))
+            {
                 roster::enrol(writer, pool, self.inputs, occupant.instance).await?;
             }
         }
         let set = self.record.scale_set();
         for member in self.inputs.members.iter().filter(|it| !it.is_leaving()) {
             let id = instance::id(&member.object.spec.provider_id, &set);
-            let listed = occupants.iter().find(|it| Some(&it.instance.id) == id.as_ref());
+            let listed = occupants
+                .iter()
+                .find(|it| Some(&it.instance.id) == id.as_ref());
             let is_gone = match (listed, &id) {
                 (Some(occupant), _) => occupant.seat.phase == Phase::Deleting,
                 // Lists lag, so only a read proves that it is gone.
-                (None, Some(id)) => !self.arm.get(id).await?.is_some_and(|it| instance::belongs(&it, &set)),
+                (None, Some(id)) => !self
+                    .arm
+                    .get(id)
+                    .await?
+                    .is_some_and(|it| instance::belongs(&it, &set)),
                 (None, None) => true,
             };
             if is_gone {
@@ -172,20 +247,34 @@ impl Upkeep<'_> {
             return Ok(());
         }
         let custom_data = self.inputs.bootstrap.custom_data()?;
-        let body = self.model(&custom_data).over(self.arm, set, &self.record.extensions).await?;
+        let body = self
+            .model(&custom_data)
+            .over(self.arm, set, &self.record.extensions)
+            .await?;
         let arm = self.warning_if(model::replaces(set, self.inputs) && self.inputs.rolls);
         let step = arm.replace(set, &body).await?;
-        self.pass.event("ModelUpdated", "new instances get the changed template");
+        self.pass
+            .event("ModelUpdated", "new instances get the changed template");
         Err(self.busy(set, pace(step)))
     }
 
     fn decide(&self, capacity: usize, occupants: &[Occupant<'_>]) -> Moves {
         if self.inputs.is_autoscaled {
-            return Moves { capacity: None, remove: Vec::new() };
+            return Moves {
+                capacity: None,
+                remove: Vec::new(),
+            };
         }
-        let seat = |it: &Occupant<'_>| Seat { is_current: it.seat.is_current || !self.inputs.rolls, ..it.seat };
+        let seat = |it: &Occupant<'_>| Seat {
+            is_current: it.seat.is_current || !self.inputs.rolls,
+            ..it.seat
+        };
         let limits = Limits::new(self.inputs.replicas, &self.inputs.strategy());
-        rollout::next(limits, capacity, &occupants.iter().map(seat).collect::<Vec<_>>())
+        rollout::next(
+            limits,
+            capacity,
+            &occupants.iter().map(seat).collect::<Vec<_>>(),
+        )
     }
 
     /// Raises the capacity and renews the bootstrap data, whichever is due. Neither touches an
@@ -193,7 +282,9 @@ impl Upkeep<'_> {
     async fn grow(&self, set: &Resource, capacity: Option<usize>, is_rolling: bool) -> Flow {
         let bootstrap = &self.inputs.bootstrap;
         // The Go provider lets the token expire between uses, which is no reason to act on a takeover.
-        let is_news = bootstrap.version().is_some_and(|it| it != self.record.first_bootstrap);
+        let is_news = bootstrap
+            .version()
+            .is_some_and(|it| it != self.record.first_bootstrap);
         if capacity.is_none() && !is_news {
             return Ok(());
         }
@@ -202,14 +293,19 @@ impl Upkeep<'_> {
         if set.tag(CUSTOM_DATA_TAG) != Some(&hash) {
             patch["tags"] = json!(set.tags());
             patch["tags"][CUSTOM_DATA_TAG] = hash.into();
-            patch["properties"] = json!({"virtualMachineProfile": {"osProfile": {"customData": custom_data}}});
+            patch["properties"] =
+                json!({"virtualMachineProfile": {"osProfile": {"customData": custom_data}}});
         } else if capacity.is_none() {
             return Ok(());
         }
         if let Some(capacity) = capacity {
-            patch["sku"] = json!({"name": set.json["sku"]["name"], "tier": "Standard", "capacity": capacity});
+            patch["sku"] =
+                json!({"name": set.json["sku"]["name"], "tier": "Standard", "capacity": capacity});
         }
-        let step = self.warning_if(is_rolling && capacity.is_some()).patch(set, &patch).await?;
+        let step = self
+            .warning_if(is_rolling && capacity.is_some())
+            .patch(set, &patch)
+            .await?;
         Err(self.busy(set, pace(step)))
     }
 

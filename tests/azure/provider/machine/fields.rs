@@ -73,13 +73,20 @@ impl Variant {
     }
 
     pub fn identities(self, farm: &Farm) -> Value {
-        let definition = format!("/subscriptions/{}/providers/Microsoft.Authorization/roleDefinitions/{READER}", farm.subscription.id());
+        let definition = format!(
+            "/subscriptions/{}/providers/Microsoft.Authorization/roleDefinitions/{READER}",
+            farm.subscription.id()
+        );
         let role = json!({"name": ROLE, "scope": farm.subscription.group_id(CLUSTER), "definitionID": definition});
         match self {
-            Self::Rich => json!({"identity": "SystemAssigned", "systemAssignedIdentityRole": role, "additionalTags": {"colour": "teal"}}),
+            Self::Rich => {
+                json!({"identity": "SystemAssigned", "systemAssignedIdentityRole": role, "additionalTags": {"colour": "teal"}})
+            }
             Self::Confidential => {
                 let id = farm.id("Microsoft.ManagedIdentity/userAssignedIdentities", "nodes");
-                farm.subscription.put(&id, json!({"location": LOCATION})).unwrap();
+                farm.subscription
+                    .put(&id, json!({"location": LOCATION}))
+                    .unwrap();
                 json!({"identity": "UserAssigned", "userAssignedIdentities": [{"providerID": id}]})
             }
             Self::Windows => json!({"identity": "SystemAssigned", "roleAssignmentName": OLD_ROLE}),
@@ -89,27 +96,64 @@ impl Variant {
 
     /// `at` begins each hardware field's path.
     pub fn show(self, evidence: &mut Evidence<'_>, at: &str, farm: &Farm, made: &Made) {
-        let Made { body, profile, interfaces, extensions } = made;
+        let Made {
+            body,
+            profile,
+            interfaces,
+            extensions,
+        } = made;
         let mut equals = |path: &str, observed: &Value| {
-            let observed = if path.contains("[]") && !observed.is_array() { json!([observed]) } else { observed.clone() };
+            let observed = if path.contains("[]") && !observed.is_array() {
+                json!([observed])
+            } else {
+                observed.clone()
+            };
             evidence.equals(&format!("{at}{path}"), observed);
         };
         let (storage, plan) = (&profile["storageProfile"], &body["plan"]);
-        let (os, data, image) = (&storage["osDisk"], &storage["dataDisks"][0], &storage["imageReference"]);
+        let (os, data, image) = (
+            &storage["osDisk"],
+            &storage["dataDisks"][0],
+            &storage["imageReference"],
+        );
         let segments: Vec<_> = text(image, "/id").split('/').collect();
-        let in_gallery = [("subscriptionID", 2), ("resourceGroup", 4), ("gallery", 8), ("name", 10), ("version", 12)];
+        let in_gallery = [
+            ("subscriptionID", 2),
+            ("resourceGroup", 4),
+            ("gallery", 8),
+            ("name", 10),
+            ("version", 12),
+        ];
         let in_gallery = in_gallery.map(|(field, index)| (field, json!(segments.get(index))));
-        let in_plan = [("publisher", "publisher"), ("offer", "product"), ("sku", "name")];
+        let in_plan = [
+            ("publisher", "publisher"),
+            ("offer", "product"),
+            ("sku", "name"),
+        ];
         let mut same = |prefix: &str, fields: &str, sent: &Value| {
             for field in fields.split_whitespace() {
                 let observed = sent.pointer(&format!("/{}", field.replace('.', "/")));
-                equals(&format!("{prefix}.{field}"), observed.unwrap_or(&Value::Null));
+                equals(
+                    &format!("{prefix}.{field}"),
+                    observed.unwrap_or(&Value::Null),
+                );
             }
         };
         let disk = "diskSizeGB managedDisk.storageAccountType managedDisk.diskEncryptionSet.id";
         let guarded = "managedDisk.securityProfile.securityEncryptionType managedDisk.securityProfile.diskEncryptionSet.id";
-        let each = |of: fn(&Value) -> Value| interfaces.iter().map(|it| of(&it["properties"])).collect::<Value>();
-        let subnets = each(|it| json!(text(it, "/ipConfigurations/0/properties/subnet/id").rsplit('/').next()));
+        let each = |of: fn(&Value) -> Value| {
+            interfaces
+                .iter()
+                .map(|it| of(&it["properties"]))
+                .collect::<Value>()
+        };
+        let subnets = each(|it| {
+            json!(
+                text(it, "/ipConfigurations/0/properties/subnet/id")
+                    .rsplit('/')
+                    .next()
+            )
+        });
         let accelerated = each(|it| it["enableAcceleratedNetworking"].clone());
         match self {
             Self::Rich => {
@@ -117,35 +161,74 @@ impl Variant {
                 same("osDisk", disk, os);
                 same("dataDisks[]", &format!("{disk} lun"), data);
                 same("spotVMOptions", "evictionPolicy", profile);
-                same("securityProfile", "encryptionAtHost securityType uefiSettings", &profile["securityProfile"]);
-                same("additionalCapabilities", "ultraSSDEnabled", &body["properties"]["additionalCapabilities"]);
+                same(
+                    "securityProfile",
+                    "encryptionAtHost securityType uefiSettings",
+                    &profile["securityProfile"],
+                );
+                same(
+                    "additionalCapabilities",
+                    "ultraSSDEnabled",
+                    &body["properties"]["additionalCapabilities"],
+                );
                 let extension = &extensions[0]["properties"];
-                same("vmExtensions[]", "publisher settings protectedSettings", extension);
+                same(
+                    "vmExtensions[]",
+                    "publisher settings protectedSettings",
+                    extension,
+                );
                 equals("vmExtensions[].name", &extension["type"]);
                 equals("vmExtensions[].version", &extension["typeHandlerVersion"]);
                 equals("osDisk.cachingType", &os["caching"]);
                 equals("dataDisks[].cachingType", &data["caching"]);
-                equals("dataDisks[].nameSuffix", &json!(text(data, "/name").strip_prefix("rich_")));
-                equals("image.marketplace.thirdPartyImage", &json!(plan["name"] == "edition"));
-                equals("spotVMOptions.maxPrice", &json!(profile["billingProfile"]["maxPrice"].to_string()));
+                equals(
+                    "dataDisks[].nameSuffix",
+                    &json!(text(data, "/name").strip_prefix("rich_")),
+                );
+                equals(
+                    "image.marketplace.thirdPartyImage",
+                    &json!(plan["name"] == "edition"),
+                );
+                equals(
+                    "spotVMOptions.maxPrice",
+                    &json!(profile["billingProfile"]["maxPrice"].to_string()),
+                );
                 equals("networkInterfaces[].subnetName", &subnets);
                 equals("networkInterfaces[].acceleratedNetworking", &accelerated);
-                equals("networkInterfaces[].privateIPConfigs", &each(|it| items(it, "/ipConfigurations").len().into()));
+                equals(
+                    "networkInterfaces[].privateIPConfigs",
+                    &each(|it| items(it, "/ipConfigurations").len().into()),
+                );
                 let boot = &profile["diagnosticsProfile"]["bootDiagnostics"];
-                equals("diagnostics.boot.userManaged.storageAccountURI", &boot["storageUri"]);
+                equals(
+                    "diagnostics.boot.userManaged.storageAccountURI",
+                    &boot["storageUri"],
+                );
                 let key = decoded(&json!(SSH_KEY));
-                let has_key = profile["osProfile"]["linuxConfiguration"]["ssh"]["publicKeys"][0]["keyData"] == key;
-                let is_checked = extensions.get(1).is_some_and(|it| it["properties"]["type"] == "CAPZ.Linux.Bootstrapping");
+                let has_key = profile["osProfile"]["linuxConfiguration"]["ssh"]["publicKeys"][0]["keyData"]
+                    == key;
+                let is_checked = extensions
+                    .get(1)
+                    .is_some_and(|it| it["properties"]["type"] == "CAPZ.Linux.Bootstrapping");
                 let role = farm.in_azure(ROLES, ROLE);
                 evidence
-                    .shown(&format!("{at}diagnostics.boot.storageAccountType"), boot["enabled"] == true && boot["storageUri"].is_string())
+                    .shown(
+                        &format!("{at}diagnostics.boot.storageAccountType"),
+                        boot["enabled"] == true && boot["storageUri"].is_string(),
+                    )
                     .shown(&format!("{at}sshPublicKey"), has_key)
                     .shown(&format!("{at}disableVMBootstrapExtension"), is_checked)
                     .shown("additionalTags", body["tags"]["colour"] == "teal")
                     .equals("identity", &body["identity"]["type"])
                     .equals("systemAssignedIdentityRole.name", &role["name"])
-                    .equals("systemAssignedIdentityRole.scope", &role["properties"]["scope"])
-                    .equals("systemAssignedIdentityRole.definitionID", &role["properties"]["roleDefinitionId"]);
+                    .equals(
+                        "systemAssignedIdentityRole.scope",
+                        &role["properties"]["scope"],
+                    )
+                    .equals(
+                        "systemAssignedIdentityRole.definitionID",
+                        &role["properties"]["roleDefinitionId"],
+                    );
             }
             Self::Confidential => {
                 same("osDisk", guarded, os);
@@ -170,7 +253,10 @@ impl Variant {
                 }
                 equals("subnetName", &subnets[0]);
                 equals("acceleratedNetworking", &accelerated[0]);
-                evidence.equals("roleAssignmentName", &farm.in_azure(ROLES, OLD_ROLE)["name"]);
+                evidence.equals(
+                    "roleAssignmentName",
+                    &farm.in_azure(ROLES, OLD_ROLE)["name"],
+                );
             }
             Self::ById => same("image", "id", image),
         }
@@ -215,10 +301,20 @@ async fn every_field_of_azuremachine() -> Result<()> {
         let (stored, body) = (farm.ready(KIND, name).await?, farm.sent(VMS, vm));
         let profile = body["properties"].clone();
         let interfaces = names(&profile["networkProfile"]["networkInterfaces"]);
-        let interfaces = interfaces.into_iter().map(|name| farm.sent(INTERFACES, name)).collect();
+        let interfaces = interfaces
+            .into_iter()
+            .map(|name| farm.sent(INTERFACES, name))
+            .collect();
         let extensions = ["CustomScript", "CAPZ.Linux.Bootstrapping"];
-        let extensions = extensions.map(|name| farm.sent(VMS, &format!("{vm}/extensions/{name}"))).into();
-        let made = Made { body, profile, interfaces, extensions };
+        let extensions = extensions
+            .map(|name| farm.sent(VMS, &format!("{vm}/extensions/{name}")))
+            .into();
+        let made = Made {
+            body,
+            profile,
+            interfaces,
+            extensions,
+        };
         let mut evidence = ledger.of(object);
         variant.show(&mut evidence, "", &farm, &made);
         evidence.equals("vmSize", &made.profile["hardwareProfile"]["vmSize"]);
@@ -232,15 +328,28 @@ async fn every_field_of_azuremachine() -> Result<()> {
                 .shown("allocatePublicIP", address.ends_with("/pip-rich"));
         } else if variant == Variant::ById {
             evidence
-                .equals("capacityReservationGroupID", &made.profile["capacityReservation"]["capacityReservationGroup"]["id"])
-                .shown("disableExtensionOperations", made.profile["osProfile"]["allowExtensionOperations"] == false);
+                .equals(
+                    "capacityReservationGroupID",
+                    &made.profile["capacityReservation"]["capacityReservationGroup"]["id"],
+                )
+                .shown(
+                    "disableExtensionOperations",
+                    made.profile["osProfile"]["allowExtensionOperations"] == false,
+                );
         }
-        ledger.of(&stored).equals("providerID", format!("azure://{}", farm.id(VMS, vm)));
+        ledger
+            .of(&stored)
+            .equals("providerID", format!("azure://{}", farm.id(VMS, vm)));
     }
     ledger.finish()
 }
 
 #[tokio::test]
 async fn every_field_of_azuremachinetemplate() -> Result<()> {
-    Ledger::of_template(Site::shared().await?.provider.crds(), "AzureMachineTemplate", KIND)?.finish()
+    Ledger::of_template(
+        Site::shared().await?.provider.crds(),
+        "AzureMachineTemplate",
+        KIND,
+    )?
+    .finish()
 }

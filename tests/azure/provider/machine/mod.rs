@@ -65,14 +65,18 @@ impl Farm {
 
     /// The last request body, with what Azure never shows.
     pub fn sent(&self, kind: &str, name: &str) -> Value {
-        self.subscription.sent(&self.id(kind, name)).unwrap_or_default()
+        self.subscription
+            .sent(&self.id(kind, name))
+            .unwrap_or_default()
     }
 
     /// What the machines have added, SSH rules included.
     pub fn extras(&self) -> Vec<String> {
         let mut all = self.subscription.inventory();
         all.retain(|id| !self.bare.contains(id));
-        let rules = self.subscription.all(&format!("{BALANCERS}/inboundNatRules"));
+        let rules = self
+            .subscription
+            .all(&format!("{BALANCERS}/inboundNatRules"));
         all.extend(rules.iter().map(|it| text(it, "/id").to_owned()));
         all
     }
@@ -81,7 +85,9 @@ impl Farm {
     pub fn calls(&self, since: usize) -> Vec<String> {
         let all = self.subscription.mutations().split_off(since);
         let end = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
-        all.iter().map(|it| format!("{} {}", it.method, end(&it.path))).collect()
+        all.iter()
+            .map(|it| format!("{} {}", it.method, end(&it.path)))
+            .collect()
     }
 
     pub async fn azure_json(&self, owner: &str) -> Result<Value> {
@@ -104,7 +110,10 @@ fn machine(name: &str, spec: Value) -> Value {
 }
 
 fn control_plane() -> MachineSpec {
-    MachineSpec { control_plane: true, ..MachineSpec::default() }
+    MachineSpec {
+        control_plane: true,
+        ..MachineSpec::default()
+    }
 }
 
 /// A spec that makes one of every resource.
@@ -125,5 +134,6 @@ pub fn decoded(value: &Value) -> String {
 /// The last segment of each id in a list of references.
 pub fn names(references: &Value) -> Vec<&str> {
     let all = references.as_array().into_iter().flatten();
-    all.filter_map(|it| text(it, "/id").rsplit('/').next()).collect()
+    all.filter_map(|it| text(it, "/id").rsplit('/').next())
+        .collect()
 }

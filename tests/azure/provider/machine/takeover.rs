@@ -14,7 +14,8 @@ pub fn go_tags(name: &str, role: &str) -> Value {
 }
 
 pub fn go_system(custom_data: &str) -> Value {
-    let key = json!({"path": "/home/capi/.ssh/authorized_keys", "keyData": decoded(&json!(SSH_KEY))});
+    let key =
+        json!({"path": "/home/capi/.ssh/authorized_keys", "keyData": decoded(&json!(SSH_KEY))});
     json!({
         "adminUsername": "capi",
         "customData": BASE64_STANDARD.encode(custom_data),
@@ -40,7 +41,10 @@ pub fn go_metadata(finalizer: &str, tags: &str) -> Value {
 }
 
 fn make_as_go_does(farm: &Farm, name: &str) -> Value {
-    let (interface, azure) = (farm.id(INTERFACES, &format!("{name}-nic")), &farm.subscription);
+    let (interface, azure) = (
+        farm.id(INTERFACES, &format!("{name}-nic")),
+        &farm.subscription,
+    );
     let configuration = json!({"primary": true, "subnet": node_subnet(farm), "privateIPAllocationMethod": "Dynamic"});
     let body = json!({
         "location": LOCATION,
@@ -74,8 +78,11 @@ async fn the_go_providers_vm_is_taken_over_unchanged_and_removed_whole() -> Resu
     let scope = format!("/subscriptions/{}", farm.subscription.id());
     let definition = format!("{scope}/providers/Microsoft.Authorization/roleDefinitions/{ROLE}");
     let grant = json!({"properties": {"principalId": vm["identity"]["principalId"], "roleDefinitionId": definition}});
-    farm.subscription.put(&format!("{scope}/providers/{ROLES}/{ROLE}"), grant).unwrap();
-    farm.subscription.edit(&farm.id(DISKS, "old_etcd"), |disk| disk["tags"] = json!({}));
+    farm.subscription
+        .put(&format!("{scope}/providers/{ROLES}/{ROLE}"), grant)
+        .unwrap();
+    farm.subscription
+        .edit(&farm.id(DISKS, "old_etcd"), |disk| disk["tags"] = json!({}));
     let spec = json!({
         "providerID": format!("azure://{}", farm.id(VMS, "old")),
         "dataDisks": [{"nameSuffix": "etcd", "diskSizeGB": 64}],
@@ -85,7 +92,12 @@ async fn the_go_providers_vm_is_taken_over_unchanged_and_removed_whole() -> Resu
     });
     let metadata = go_metadata("azuremachine.infrastructure.cluster.x-k8s.io", "vm");
     let before = farm.subscription.mutations().len();
-    let pair = farm.add(with(machine("old", spec), json!({"metadata": metadata})), &MachineSpec::default()).await?;
+    let pair = farm
+        .add(
+            with(machine("old", spec), json!({"metadata": metadata})),
+            &MachineSpec::default(),
+        )
+        .await?;
     let taken = farm.ready(KIND, "old").await?;
     assert_eq!(taken["spec"], pair.infrastructure["spec"]);
     assert!(taken["metadata"]["annotations"]["clusterctl.cluster.x-k8s.io/block-move"].is_null());
@@ -96,7 +108,12 @@ async fn the_go_providers_vm_is_taken_over_unchanged_and_removed_whole() -> Resu
     // The same resources, but no sign that the Go provider made them for this object.
     make_as_go_does(&farm, "theirs");
     let (theirs, before) = (farm.extras(), farm.subscription.mutations().len());
-    let pair = farm.worker("theirs", json!({"dataDisks": [{"nameSuffix": "etcd", "diskSizeGB": 64}]})).await?;
+    let pair = farm
+        .worker(
+            "theirs",
+            json!({"dataDisks": [{"nameSuffix": "etcd", "diskSizeGB": 64}]}),
+        )
+        .await?;
     farm.held(KIND, "theirs", "NameClash").await?;
     farm.remove(&pair).await?;
     assert_eq!((farm.extras(), farm.calls(before)), (theirs, vec![]));

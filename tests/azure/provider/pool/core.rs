@@ -54,7 +54,9 @@ async fn turn(plane: &Plane, namespace: &str, is_draining: bool) -> Result<()> {
         };
         if !owners.iter().any(|it| it["kind"] == "Machine") {
             owners.push(owner_reference(&machine));
-            plane.patch(member, json!({"metadata": {"ownerReferences": owners}})).await?;
+            plane
+                .patch(member, json!({"metadata": {"ownerReferences": owners}}))
+                .await?;
         }
     }
     for machine in machines.iter().filter(|it| is_deleting(it) && !is_draining) {
@@ -72,5 +74,8 @@ fn machine_for(member: &Value) -> Value {
     let reference = json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": MEMBER, "name": metadata["name"]});
     let spec = json!({"clusterName": CLUSTER, "bootstrap": {"dataSecretName": ""}, "infrastructureRef": reference});
     let own = json!({"namespace": metadata["namespace"], "labels": metadata["labels"], "finalizers": ["machine.cluster.x-k8s.io"]});
-    with(object("Machine", text(metadata, "/name"), spec), json!({"metadata": own}))
+    with(
+        object("Machine", text(metadata, "/name"), spec),
+        json!({"metadata": own}),
+    )
 }

@@ -21,9 +21,18 @@ async fn every_field_of_azuremachinepool() -> Result<()> {
             }),
             _ => json!({}),
         };
-        let spec = with(json!({"template": variant.hardware()}), variant.identities(&ranch));
+        let spec = with(
+            json!({"template": variant.hardware()}),
+            variant.identities(&ranch),
+        );
         let object = pool(variant.names("").0, with(spec, own));
-        ranch.add(object.clone(), 0, json!({"spec": {"failureDomains": ["1", "3"]}})).await?;
+        ranch
+            .add(
+                object.clone(),
+                0,
+                json!({"spec": {"failureDomains": ["1", "3"]}}),
+            )
+            .await?;
         objects.push(object);
     }
     for (variant, object) in Variant::ALL.into_iter().zip(&objects) {
@@ -33,19 +42,31 @@ async fn every_field_of_azuremachinepool() -> Result<()> {
         let profile = body["properties"]["virtualMachineProfile"].clone();
         let interfaces = items(&profile, "/networkProfile/networkInterfaceConfigurations").to_vec();
         let extensions = items(&profile, "/extensionProfile/extensions").to_vec();
-        let made = Made { body, profile, interfaces, extensions };
+        let made = Made {
+            body,
+            profile,
+            interfaces,
+            extensions,
+        };
         let mut evidence = ledger.of(object);
         variant.show(&mut evidence, "template.", &ranch, &made);
         evidence.equals("template.vmSize", &made.body["sku"]["name"]);
         assert_eq!(made.body["zones"], json!(["1", "3"]));
         if variant == Variant::Rich {
             let notice = &made.profile["scheduledEventsProfile"]["terminateNotificationProfile"];
-            for field in ["orchestrationMode", "platformFaultDomainCount", "zoneBalance"] {
+            for field in [
+                "orchestrationMode",
+                "platformFaultDomainCount",
+                "zoneBalance",
+            ] {
                 evidence.equals(field, &made.body["properties"][field]);
             }
             evidence
                 .shown("location", made.body["location"] == LOCATION)
-                .shown("template.terminateNotificationTimeout", notice["notBeforeTimeout"] == "PT11M");
+                .shown(
+                    "template.terminateNotificationTimeout",
+                    notice["notBeforeTimeout"] == "PT11M",
+                );
         }
     }
 
@@ -56,18 +77,34 @@ async fn every_field_of_azuremachinepool() -> Result<()> {
     ranch.settled("web", 3).await?;
     ranch.subscription.hold_nodes(true);
     ranch.core.hold_drains(true);
-    ranch.patch(KIND, "web", json!({"spec": {"template": {"vmSize": "Standard_D4s_v3"}}})).await?;
-    let rolling = ranch.wait(KIND, "web", "surged", |it| provider_ids(it).len() == 5).await?;
+    ranch
+        .patch(
+            KIND,
+            "web",
+            json!({"spec": {"template": {"vmSize": "Standard_D4s_v3"}}}),
+        )
+        .await?;
+    let rolling = ranch
+        .wait(KIND, "web", "surged", |it| provider_ids(it).len() == 5)
+        .await?;
     let mut leaving = ranch.list("Machine").await?;
     leaving.retain(|it| it["metadata"]["deletionTimestamp"].is_string());
     let id = format!("azure://{}", ranch.id(SETS, "web"));
-    let ids: Vec<_> = (0..5).map(|number| format!("{id}/virtualMachines/{number}")).collect();
+    let ids: Vec<_> = (0..5)
+        .map(|number| format!("{id}/virtualMachines/{number}"))
+        .collect();
     ledger
         .of(&rolling)
         .shown("strategy.type", ranch.instances("web").len() > 3)
-        .shown("strategy.rollingUpdate.maxSurge", ranch.instances("web").len() == 5)
+        .shown(
+            "strategy.rollingUpdate.maxSurge",
+            ranch.instances("web").len() == 5,
+        )
         .shown("strategy.rollingUpdate.maxUnavailable", leaving.len() == 1)
-        .shown("strategy.rollingUpdate.deletePolicy", leaving.iter().all(|it| it["metadata"]["name"] == "web-2"))
+        .shown(
+            "strategy.rollingUpdate.deletePolicy",
+            leaving.iter().all(|it| it["metadata"]["name"] == "web-2"),
+        )
         .equals("providerID", id)
         .equals("providerIDList", ids);
     ledger.finish()
@@ -87,6 +124,9 @@ async fn every_field_of_azuremachinepoolmachine() -> Result<()> {
     ledger
         .of(&member)
         .equals("instanceID", &instance["instanceId"])
-        .shown("providerID", ranch.calls(before) == ["DELETE 1", "PATCH web"]);
+        .shown(
+            "providerID",
+            ranch.calls(before) == ["DELETE 1", "PATCH web"],
+        );
     ledger.finish()
 }

@@ -43,26 +43,39 @@ impl Ranch {
 
     async fn on(farm: Farm) -> Result<Self> {
         farm.workload(&farm.cluster).await?;
-        let ranch = Self { core: Core::start(&farm), farm };
+        let ranch = Self {
+            core: Core::start(&farm),
+            farm,
+        };
         ranch.set_bootstrap("token: first").await?;
         Ok(ranch)
     }
 
     async fn set_bootstrap(&self, data: &str) -> Result<()> {
-        self.farm.core().secret(CLUSTER, BOOTSTRAP, &[("value", data)]).await.map(drop)
+        self.farm
+            .core()
+            .secret(CLUSTER, BOOTSTRAP, &[("value", data)])
+            .await
+            .map(drop)
     }
 
     /// `owner` is a patch for the MachinePool, which gets it together with its bootstrap data.
     async fn add(&self, pool: Value, replicas: u32, owner: Value) -> Result<Pair> {
-        let spec = PoolSpec { replicas, version: VERSION.into() };
+        let spec = PoolSpec {
+            replicas,
+            version: VERSION.into(),
+        };
         let pair = self.farm.core().pool(&self.cluster, pool, &spec).await?;
-        let data = json!({"spec": {"template": {"spec": {"bootstrap": {"dataSecretName": BOOTSTRAP}}}}});
+        let data =
+            json!({"spec": {"template": {"spec": {"bootstrap": {"dataSecretName": BOOTSTRAP}}}}});
         self.plane.patch(&pair.owner, with(data, owner)).await?;
         Ok(pair)
     }
 
     async fn scale(&self, name: &str, replicas: u32) -> Result<()> {
-        self.patch("MachinePool", name, json!({"spec": {"replicas": replicas}})).await.map(drop)
+        self.patch("MachinePool", name, json!({"spec": {"replicas": replicas}}))
+            .await
+            .map(drop)
     }
 
     async fn upgrade(&self, name: &str, version: &str) -> Result<()> {
@@ -75,7 +88,12 @@ impl Ranch {
         self.settled_without(name, replicas, &[]).await
     }
 
-    async fn settled_without(&self, name: &str, replicas: usize, gone: &[String]) -> Result<Vec<String>> {
+    async fn settled_without(
+        &self,
+        name: &str,
+        replicas: usize,
+        gone: &[String],
+    ) -> Result<Vec<String>> {
         let holds = |pool: &Value| {
             let ids = provider_ids(pool);
             condition(pool, "Ready")["status"] == "True"
@@ -83,17 +101,24 @@ impl Ranch {
                 && ids.len() == replicas
                 && !ids.iter().any(|it| gone.contains(it))
         };
-        Ok(provider_ids(&self.wait(KIND, name, "settled", holds).await?))
+        Ok(provider_ids(
+            &self.wait(KIND, name, "settled", holds).await?,
+        ))
     }
 
     fn instances(&self, set: &str) -> Vec<Value> {
-        let mut all = [VMS, &format!("{SETS}/virtualMachines")].map(|kind| self.subscription.all(kind)).concat();
+        let mut all = [VMS, &format!("{SETS}/virtualMachines")]
+            .map(|kind| self.subscription.all(kind))
+            .concat();
         all.retain(|it| text(it, "/name").starts_with(&format!("{set}_")));
         all
     }
 
     fn custom_data(&self, set: &str) -> String {
-        decoded(&json!(text(&self.sent(SETS, set), &format!("{PROFILE}/osProfile/customData"))))
+        decoded(&json!(text(
+            &self.sent(SETS, set),
+            &format!("{PROFILE}/osProfile/customData")
+        )))
     }
 }
 
