@@ -50,8 +50,10 @@ impl Aws {
             let Some(config) = listed.await?.pop() else {
                 return Ok(None);
             };
-            let request = (eks.describe_identity_provider_config().cluster_name(cluster))
-                .identity_provider_config(config);
+            let request = (eks
+                .describe_identity_provider_config()
+                .cluster_name(cluster))
+            .identity_provider_config(config);
             let call = Call::new(EKS, "DescribeIdentityProviderConfig", request.send());
             let reply = self.find(call).await?;
             Ok(reply.and_then(|it| it.identity_provider_config()?.oidc().map(plain)))
@@ -81,7 +83,10 @@ impl Aws {
             .client_request_token(token);
         let call = Call::new(EKS, "AssociateIdentityProviderConfig", request.send());
         let target = target(cluster, &settings.name);
-        let reply = self.change(Change::create("AssociateIdentityProviderConfig", target), call);
+        let reply = self.change(
+            Change::create("AssociateIdentityProviderConfig", target),
+            call,
+        );
         Box::pin(async move { Ok(Update::of(reply.await?.update())) })
     }
 

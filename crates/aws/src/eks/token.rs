@@ -90,7 +90,13 @@ mod tests {
     const STS: &str = "https://sts.eu-west-1.amazonaws.com";
 
     fn token(expiry: Option<SystemTime>, now: SystemTime) -> Token {
-        let key = Key::new("AKIDEXAMPLE", "secret", Some("a+b/c=".into()), expiry, "test");
+        let key = Key::new(
+            "AKIDEXAMPLE",
+            "secret",
+            Some("a+b/c=".into()),
+            expiry,
+            "test",
+        );
         presign(STS, "eu-west-1", "team_web", key, now).unwrap()
     }
 

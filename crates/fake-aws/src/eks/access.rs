@@ -67,9 +67,15 @@ fn create(cluster: &mut Cluster, request: &Request<'_>) -> Answer {
     let is_role = principal.contains(":role/");
     let is_valid = principal.starts_with("arn:aws:iam::") && (is_role || !is_node);
     require(is_valid, "The specified principalArn is invalid")?;
-    let (account, name) = (request.peers.id(), principal.rsplit('/').next().unwrap_or(""));
+    let (account, name) = (
+        request.peers.id(),
+        principal.rsplit('/').next().unwrap_or(""),
+    );
     let (username, groups) = match (is_node, is_role) {
-        (true, _) => ("system:node:{{EC2PrivateDNSName}}".into(), vec!["system:nodes"]),
+        (true, _) => (
+            "system:node:{{EC2PrivateDNSName}}".into(),
+            vec!["system:nodes"],
+        ),
         (_, true) => {
             let session = format!("arn:aws:sts::{account}:assumed-role/{name}/{{{{SessionName}}}}");
             (session, Vec::new())
@@ -100,7 +106,9 @@ fn identify(entry: &mut Value, request: &Request<'_>) -> Answer<()> {
         entry["type"] == "STANDARD" || asked == json!({}),
         "A username and groups are only allowed for an entry of type STANDARD",
     )?;
-    let mut names = items(&asked, "/kubernetesGroups").iter().chain(asked.get("username"));
+    let mut names = items(&asked, "/kubernetesGroups")
+        .iter()
+        .chain(asked.get("username"));
     let is_reserved = |name: &Value| {
         let reserved = ["system:", "eks:", "aws:", "amazon:", "iam:"];
         reserved.iter().any(|it| text(name, "").starts_with(it))
@@ -120,7 +128,11 @@ fn associate(cluster: &mut Cluster, entry: &Value, request: &Request<'_>) -> Ans
         return Err(invalid("An entry of this type can have no access policy"));
     }
     let namespaces = items(scope, "/namespaces");
-    let wanted_type = if namespaces.is_empty() { "cluster" } else { "namespace" };
+    let wanted_type = if namespaces.is_empty() {
+        "cluster"
+    } else {
+        "namespace"
+    };
     require(scope["type"] == wanted_type, "The access scope is invalid")?;
     let associated = json!({
         "policyArn": policy,

@@ -62,7 +62,10 @@ fn settings(request: &Request<'_>) -> Answer {
     // Anything else is taken for YAML.
     let is_broken = |it: &str| it.starts_with('{') && serde_json::from_str::<Value>(it).is_err();
     let message = "ConfigurationValue provided in request is not supported";
-    require(!given("configurationValues").is_some_and(is_broken), message)?;
+    require(
+        !given("configurationValues").is_some_and(is_broken),
+        message,
+    )?;
     Ok(request.pick(&[
         "addonVersion",
         "configurationValues",

@@ -54,8 +54,12 @@ impl ApiServer {
         listener.set_nonblocking(true)?;
         let pki = Pki::open(scratch_dir("eks")?)?;
         let tls = Proxy::tcp(&format!("http://{}", listener.local_addr()?), Some(&pki))?;
-        let routes = Router::new().fallback(answer).with_state(Arc::clone(&store));
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let routes = Router::new()
+            .fallback(answer)
+            .with_state(Arc::clone(&store));
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let serve = stop.clone().run_until_cancelled_owned(async {
             axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await
         });
@@ -68,7 +72,8 @@ impl ApiServer {
         };
         if with_default_addons {
             let env = json!([{"name": "WARM_ENI_TARGET", "value": "1"}]);
-            let containers = json!([{"name": "aws-eks-nodeagent"}, {"name": "aws-node", "env": env}]);
+            let containers =
+                json!([{"name": "aws-eks-nodeagent"}, {"name": "aws-node", "env": env}]);
             for path in CNI.into_iter().chain([Self::KUBE_PROXY]) {
                 server.put(path, json!({}));
             }
@@ -137,7 +142,9 @@ impl Store {
             false => Err(StatusCode::CONFLICT),
         };
         match method {
-            "GET" if path.ends_with("/eniconfigs") || path.ends_with("/nodes") => Ok(self.list(uri)),
+            "GET" if path.ends_with("/eniconfigs") || path.ends_with("/nodes") => {
+                Ok(self.list(uri))
+            }
             "GET" => found,
             "POST" => {
                 let path = format!("{path}/{}", text(&body, "/metadata/name"));
@@ -161,7 +168,10 @@ impl Store {
 
     fn list(&self, uri: &Uri) -> Value {
         let mut query = url::form_urlencoded::parse(uri.query().unwrap_or("").as_bytes());
-        let selector = query.find(|(key, _)| key == "labelSelector").unwrap_or_default().1;
+        let selector = query
+            .find(|(key, _)| key == "labelSelector")
+            .unwrap_or_default()
+            .1;
         let terms = || selector.split(',').filter_map(|it| it.split_once('='));
         let objects = self.objects.iter().filter(|(path, object)| {
             path.rsplit_once('/').is_some_and(|it| it.0 == uri.path())
@@ -174,8 +184,14 @@ impl Store {
 /// What an API server fills in among a container's variables.
 fn default_variables(object: &mut Value) {
     let containers = object.pointer_mut("/spec/template/spec/containers");
-    let containers = containers.and_then(Value::as_array_mut).into_iter().flatten();
-    for variable in containers.filter_map(|it| it.get_mut("env")?.as_array_mut()).flatten() {
+    let containers = containers
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten();
+    for variable in containers
+        .filter_map(|it| it.get_mut("env")?.as_array_mut())
+        .flatten()
+    {
         for (source, defaults) in [
             ("/valueFrom/fieldRef", json!({"apiVersion": "v1"})),
             ("/valueFrom/resourceFieldRef", json!({"divisor": "0"})),

@@ -42,10 +42,14 @@ pub(super) async fn create(all: &mut BTreeMap<String, Cluster>, request: &Reques
         view["encryptionConfig"] = updates::checked_encryption(request)?;
     }
     let server = ApiServer::start(body["bootstrapSelfManagedAddons"] != false);
-    let server = server.map_err(|it| ApiError::new("ServerException", it.to_string()).status(500))?;
+    let server =
+        server.map_err(|it| ApiError::new("ServerException", it.to_string()).status(500))?;
     view["resourcesVpcConfig"]["clusterSecurityGroupId"] = security_group(request, &view).await?;
     let id = uuid::Uuid::new_v4().simple().to_string().to_uppercase();
-    let issuer = format!("https://oidc.eks.{}.example/id/{id}", request.peers.region());
+    let issuer = format!(
+        "https://oidc.eks.{}.example/id/{id}",
+        request.peers.region()
+    );
     let running = json!({
         "endpoint": server.url(),
         "certificateAuthority": {"data": server.ca_bundle()},
@@ -85,7 +89,10 @@ async fn vpc_config(request: &Request<'_>, is_ipv6: bool) -> Answer<(Value, Stri
     // The names of Local and Wavelength zones go on after the region's.
     if let Some(zone) = zones.iter().find(|it| it.matches('-').count() > 2) {
         let message = format!("EKS does not support creating control plane instances in {zone}");
-        return Err(ApiError::new("UnsupportedAvailabilityZoneException", message));
+        return Err(ApiError::new(
+            "UnsupportedAvailabilityZoneException",
+            message,
+        ));
     }
     let message = "Subnets specified must belong to the same VPC";
     require(distinct("/VpcId").len() == 1, message)?;
@@ -93,13 +100,18 @@ async fn vpc_config(request: &Request<'_>, is_ipv6: bool) -> Answer<(Value, Stri
     let message = "Provided subnets need to have IPv6 CIDR blocks";
     require(!is_ipv6 || subnets.iter().all(has_ipv6), message)?;
     let groups = items(asked, "/securityGroupIds");
-    require(groups.len() <= 5, "At most five security groups are allowed")?;
+    require(
+        groups.len() <= 5,
+        "At most five security groups are allowed",
+    )?;
     if !groups.is_empty() {
         let ids = json!({"GroupIds": groups});
         let found = request.peers.api("ec2", "DescribeSecurityGroups", ids);
         found.await.map_err(|error| invalid(error.message))?;
     }
-    let everybody = ["0.0.0.0/0", "::/0"].into_iter().take(1 + usize::from(is_ipv6));
+    let everybody = ["0.0.0.0/0", "::/0"]
+        .into_iter()
+        .take(1 + usize::from(is_ipv6));
     let defaults = json!({
         "vpcId": distinct("/VpcId").first(),
         "securityGroupIds": [],

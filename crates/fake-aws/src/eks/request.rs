@@ -152,7 +152,9 @@ impl<'a> Request<'a> {
         let name = json!({"RoleName": arn.rsplit('/').next()});
         let role = self.peers.api("iam", "GetRole", name).await;
         let role = &role.unwrap_or_default()["Role"];
-        let trusts = role["AssumeRolePolicyDocument"].to_string().contains(service);
+        let trusts = role["AssumeRolePolicyDocument"]
+            .to_string()
+            .contains(service);
         require(
             role["Arn"] == arn && trusts,
             format!(

@@ -171,7 +171,8 @@ impl Cluster {
                 (target, _) if failure.is_some() => self.fail(&target),
                 (target, Some(outcome)) => self.change(&target, outcome),
                 (Some(key), None) => {
-                    if let Some(group) = self.parts.remove(&key).filter(|_| key.0 == Part::Nodegroup)
+                    if let Some(group) =
+                        self.parts.remove(&key).filter(|_| key.0 == Part::Nodegroup)
                     {
                         node_groups::remove_instances(&group, peers).await;
                     }

@@ -29,7 +29,10 @@ pub(super) fn minor(version: &str) -> Answer<u32> {
 
 pub(super) fn version(cluster: &mut Cluster, request: &Request<'_>) -> Answer {
     cluster.require_idle(&None)?;
-    let (from, to) = (text(&cluster.view, "/version"), request.required("version")?);
+    let (from, to) = (
+        text(&cluster.view, "/version"),
+        request.required("version")?,
+    );
     require(
         minor(to)? == minor(from)? + 1,
         format!("Unsupported Kubernetes minor version update from {from} to {to}"),
@@ -57,7 +60,11 @@ pub(super) fn config(cluster: &mut Cluster, request: &Request<'_>) -> Answer {
             checked_access(merged(old.clone(), asked.clone()), is_ipv6)?
         }
         "accessConfig" => {
-            let rank = |it: &Value| MODES.iter().position(|mode| it["authenticationMode"] == *mode);
+            let rank = |it: &Value| {
+                MODES
+                    .iter()
+                    .position(|mode| it["authenticationMode"] == *mode)
+            };
             let is_next = rank(old).map(|it| it + 1) == rank(asked);
             require(is_next, "Unsupported authentication mode update")?;
             asked.clone()
@@ -68,7 +75,10 @@ pub(super) fn config(cluster: &mut Cluster, request: &Request<'_>) -> Answer {
             asked.clone()
         }
     };
-    require(*old != new, "Cluster is already at the desired configuration")?;
+    require(
+        *old != new,
+        "Cluster is already at the desired configuration",
+    )?;
     cluster.update(None, type_, json!({field: new}))
 }
 
@@ -81,7 +91,10 @@ pub(super) fn encryption(cluster: &mut Cluster, request: &Request<'_>) -> Answer
 }
 
 pub(super) fn describe(cluster: &Cluster, request: &Request<'_>) -> Answer {
-    let found = cluster.updates.iter().find(|it| it["id"] == request.name(1));
+    let found = cluster
+        .updates
+        .iter()
+        .find(|it| it["id"] == request.name(1));
     Ok(json!({"update": found.ok_or_else(|| missing("No update found."))?}))
 }
 
@@ -115,7 +128,11 @@ pub(super) fn checked_access(mut config: Value, is_ipv6: bool) -> Answer {
 
 /// A type that a request does not name stays as it was.
 pub(super) fn logging(old: &Value, asked: &Value) -> Answer {
-    let setups = || [old, asked].into_iter().flat_map(|it| items(it, "/clusterLogging"));
+    let setups = || {
+        [old, asked]
+            .into_iter()
+            .flat_map(|it| items(it, "/clusterLogging"))
+    };
     let mut types = setups().flat_map(|it| items(it, "/types"));
     let is_known = |type_: &Value| LOGS.iter().any(|it| type_ == it);
     require(types.all(is_known), "Invalid log type")?;

@@ -114,7 +114,10 @@ fn file(yaml: &mut Yaml, file: &File, read: Read<'_>) -> Result<(), Fault> {
         (Err(binary), "") => (BASE64_STANDARD.encode(binary.as_bytes()), "base64"),
         (Err(binary), "gzip") => (BASE64_STANDARD.encode(binary.as_bytes()), "gzip+base64"),
         (Err(_), encoding) => {
-            let message = format!("the content of {} is not {encoding}; remove its encoding", file.path);
+            let message = format!(
+                "the content of {} is not {encoding}; remove its encoding",
+                file.path
+            );
             return Err(Fault::rejected("InvalidSecret", message));
         }
     };
@@ -170,7 +173,10 @@ fn disks(yaml: &mut Yaml, setup: &DiskSetup) {
         yaml.text(4, "filesystem", &system.filesystem);
         yaml.text(4, "device", &system.device);
         if !system.partition.is_empty() {
-            yaml.line(4, &format!("partition: {}", scalar_or_number(&system.partition)));
+            yaml.line(
+                4,
+                &format!("partition: {}", scalar_or_number(&system.partition)),
+            );
         }
         yaml.flag(4, "overwrite", system.overwrite);
         yaml.list(4, "extra_opts", &system.extra_opts);

@@ -60,7 +60,10 @@ fn join(spec: &EksConfigSpec, target: &Target) -> String {
         let flags: Vec<_> = spec.kubelet_extra_args.iter().map(flag).collect();
         line += &format!(" --kubelet-extra-args {}", quoted_word(&flags.join(" ")));
     }
-    let ipv6 = spec.service_ipv6_cidr.as_ref().or(target.ipv6_cidr.as_ref());
+    let ipv6 = spec
+        .service_ipv6_cidr
+        .as_ref()
+        .or(target.ipv6_cidr.as_ref());
     let ipv6 = ipv6.map_or("", String::as_str);
     let pause = spec.pause_container.clone().unwrap_or_default();
     let max_pods = spec.use_max_pods.map(|it| it.to_string());

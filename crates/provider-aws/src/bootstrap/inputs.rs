@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
+use capstan_api::Watched;
 use capstan_aws_api::bootstrap::SecretKey;
 use capstan_contract::{Cluster, Machine, MachinePool, owner_name};
-use capstan_api::Watched;
 use capstan_reconcile::{Fault, Reader, SecretData};
 use serde::Serialize;
 
@@ -62,7 +62,10 @@ impl Inputs {
         let mut sources = BTreeMap::new();
         for name in config.host().secrets() {
             let missing = || Fault::waiting(FAILED, format!("Secret {name} does not exist"));
-            sources.insert(name.clone(), reader.secret(&name).await?.ok_or_else(missing)?);
+            sources.insert(
+                name.clone(),
+                reader.secret(&name).await?.ok_or_else(missing)?,
+            );
         }
         Ok(Some(Self {
             cluster: meta::name(&cluster.metadata).into(),

@@ -41,9 +41,11 @@ pub fn document(parts: &[Part]) -> String {
         let line = format!("--{boundary}");
         !parts.iter().any(|part| part.0.contains(&line))
     };
-    let mut boundaries = std::iter::once("//".to_owned()).chain((1u32..).map(|it| format!("//{it}/")));
+    let mut boundaries =
+        std::iter::once("//".to_owned()).chain((1u32..).map(|it| format!("//{it}/")));
     let boundary = boundaries.find(is_free).unwrap_or_default();
-    let mut text = format!("MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"{boundary}\"\n\n");
+    let mut text =
+        format!("MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"{boundary}\"\n\n");
     for Part(part) in parts {
         text += &format!("\n--{boundary}\n{part}");
     }
@@ -97,7 +99,10 @@ mod tests {
         let block = data("\n  maxPods: 20\n  ");
         assert!(means_the_same(&block, &data(" {\"maxPods\": 20}")));
         assert!(!means_the_same(&block, &data(" {\"maxPods\": \"20\"}")));
-        assert!(!means_the_same("#cloud-config\na: [", "#cloud-config\nb: ["));
+        assert!(!means_the_same(
+            "#cloud-config\na: [",
+            "#cloud-config\nb: ["
+        ));
     }
 
     #[test]

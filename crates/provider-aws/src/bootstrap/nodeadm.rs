@@ -70,7 +70,11 @@ fn node_config(spec: &NodeadmConfigSpec, target: &Target) -> String {
     for (gate, enabled) in &spec.feature_gates {
         yaml.flag(4, &scalar(gate), Some(*enabled));
     }
-    if let Some(kubelet) = spec.kubelet.as_ref().filter(|it| **it != Default::default()) {
+    if let Some(kubelet) = spec
+        .kubelet
+        .as_ref()
+        .filter(|it| **it != Default::default())
+    {
         yaml.line(2, "kubelet:");
         document(&mut yaml, "config", kubelet.config.as_ref());
         if !kubelet.flags.is_empty() {
@@ -80,12 +84,20 @@ fn node_config(spec: &NodeadmConfigSpec, target: &Target) -> String {
             yaml.line(7, &format!("- {}", quoted(flag.trim())));
         }
     }
-    if let Some(containerd) = spec.containerd.as_ref().filter(|it| **it != Default::default()) {
+    if let Some(containerd) = spec
+        .containerd
+        .as_ref()
+        .filter(|it| **it != Default::default())
+    {
         yaml.line(2, "containerd:");
         if !containerd.config.is_empty() {
             yaml.line(4, &format!("config: {}", lines(&containerd.config, 6)));
         }
-        document(&mut yaml, "baseRuntimeSpec", containerd.base_runtime_spec.as_ref());
+        document(
+            &mut yaml,
+            "baseRuntimeSpec",
+            containerd.base_runtime_spec.as_ref(),
+        );
     }
     yaml.0 + "\n"
 }

@@ -122,9 +122,13 @@ mod tests {
     /// Every text of one or two pieces, and a fixed sample of longer ones.
     fn samples() -> impl Iterator<Item = String> {
         let piece = |number: usize| PIECES[number % PIECES.len()];
-        let pairs = PIECES.iter().flat_map(|a| PIECES.map(|b| format!("{a}{b}")));
+        let pairs = PIECES
+            .iter()
+            .flat_map(|a| PIECES.map(|b| format!("{a}{b}")));
         let long = (0..500).map(move |it| [it, it / 3, it * 7, it * 13 + 5].map(piece).concat());
-        (PIECES.map(String::from).into_iter()).chain(pairs).chain(long)
+        (PIECES.map(String::from).into_iter())
+            .chain(pairs)
+            .chain(long)
     }
 
     fn read(value: &str) -> Value {
@@ -146,10 +150,26 @@ mod tests {
 
     #[test]
     fn what_yaml_1_1_would_convert_is_quoted() {
-        for text in ["Off", "0644", "1_000", "12:30:45", "2026-01-02", "1e3", ".5", "", "~"] {
+        for text in [
+            "Off",
+            "0644",
+            "1_000",
+            "12:30:45",
+            "2026-01-02",
+            "1e3",
+            ".5",
+            "",
+            "~",
+        ] {
             assert_eq!(scalar(text), format!("\"{text}\""));
         }
-        for text in ["10.100.0.10", "-E", "ALL=(ALL) NOPASSWD:ALL", "https://a", "100Mi"] {
+        for text in [
+            "10.100.0.10",
+            "-E",
+            "ALL=(ALL) NOPASSWD:ALL",
+            "https://a",
+            "100Mi",
+        ] {
             assert_eq!(scalar(text), text);
         }
     }
@@ -159,7 +179,9 @@ mod tests {
         let texts: Vec<_> = samples().chain([String::new()]).collect();
         let words: Vec<_> = texts.iter().map(|it| word(it)).collect();
         let script = format!("printf '%s\\0' {}", words.join(" "));
-        let output = std::process::Command::new("sh").args(["-c", &script]).output();
+        let output = std::process::Command::new("sh")
+            .args(["-c", &script])
+            .output();
         let printed = String::from_utf8(output.unwrap().stdout).unwrap();
         assert_eq!(printed.split_terminator('\0').collect::<Vec<_>>(), texts);
     }

@@ -60,7 +60,10 @@ pub async fn ensure(
         }
     };
     let wanted: Vec<_> = role.policies.iter().map(|it| it.trim()).collect();
-    for policy in wanted.iter().filter(|it| !attached.iter().any(|has| has == *it)) {
+    for policy in wanted
+        .iter()
+        .filter(|it| !attached.iter().any(|has| has == *it))
+    {
         aws.attach_policy(role.name, policy).await?;
     }
     for policy in attached.iter().filter(|it| !wanted.contains(&it.as_str())) {

@@ -47,7 +47,8 @@ impl Objects<'_> {
             items: Vec<Value>,
         }
         let path = format!("{}?labelSelector={}", self.path(None), encode(selector));
-        let list = async { self.decode::<List>(self.workload.send(Method::GET, &path, None).await) };
+        let list =
+            async { self.decode::<List>(self.workload.send(Method::GET, &path, None).await) };
         Ok(self.workload.door.read("ListObjects", list).await?.items)
     }
 

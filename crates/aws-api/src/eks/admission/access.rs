@@ -8,7 +8,8 @@ pub(super) fn check(rules: &mut Rules, at: &str, spec: &ControlPlaneSpec) {
     let access = spec.access_config.as_ref();
     rules.require(
         has_entries
-            || access.is_none_or(|it| it.bootstrap_cluster_creator_admin_permissions != Some(false)),
+            || access
+                .is_none_or(|it| it.bootstrap_cluster_creator_admin_permissions != Some(false)),
         &format!("{at}.accessConfig.bootstrapClusterCreatorAdminPermissions"),
         "must be true when authenticationMode is config_map",
     );
@@ -72,7 +73,10 @@ fn check_entry(rules: &mut Rules, at: &str, entry: &AccessEntry) {
     }
     let mut policies = BTreeSet::new();
     for (index, policy) in entry.access_policies.iter().enumerate() {
-        let (at, scope) = (format!("{at}.accessPolicies[{index}]"), &policy.access_scope);
+        let (at, scope) = (
+            format!("{at}.accessPolicies[{index}]"),
+            &policy.access_scope,
+        );
         let is_first = policies.insert(policy.policy_arn.trim());
         let message = "is listed twice; merge the two scopes";
         rules.require(is_first, &format!("{at}.policyARN"), message);
@@ -84,7 +88,14 @@ fn check_entry(rules: &mut Rules, at: &str, entry: &AccessEntry) {
     }
 }
 
-fn check_mapping(rules: &mut Rules, at: &str, sort: &str, arn: &str, user: &str, groups: &[String]) {
+fn check_mapping(
+    rules: &mut Rules,
+    at: &str,
+    sort: &str,
+    arn: &str,
+    user: &str,
+    groups: &[String],
+) {
     let resource = arn_resource(arn.trim(), "iam").or(arn_resource(arn.trim(), "sts"));
     rules.require(
         resource.is_some_and(|it| it.contains(&format!("{sort}/"))),

@@ -22,7 +22,8 @@ pub(super) fn of_spec(rules: &mut Rules, at: &str, old: &ControlPlaneSpec, new: 
     );
     let key = |spec: &ControlPlaneSpec| {
         let encryption = spec.encryption_config.as_ref();
-        let encryption = encryption.filter(|it| !it.provider.is_empty() && !it.resources.is_empty());
+        let encryption =
+            encryption.filter(|it| !it.provider.is_empty() && !it.resources.is_empty());
         encryption.map(|it| it.provider.trim().to_owned())
     };
     rules.require(

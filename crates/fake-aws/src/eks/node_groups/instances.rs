@@ -40,8 +40,12 @@ pub(super) async fn create(
         (format!("k8s.io/cluster-autoscaler/{cluster}"), "owned"),
         (format!("kubernetes.io/cluster/{cluster}"), "owned"),
     ];
-    let tags = tags.map(|(key, value)| json!({"Key": key, "Value": value, "PropagateAtLaunch": true}));
-    let subnets: Vec<_> = items(group, "/subnets").iter().map(|it| text(it, "")).collect();
+    let tags =
+        tags.map(|(key, value)| json!({"Key": key, "Value": value, "PropagateAtLaunch": true}));
+    let subnets: Vec<_> = items(group, "/subnets")
+        .iter()
+        .map(|it| text(it, ""))
+        .collect();
     let placed = json!({
         "LaunchTemplate": {"LaunchTemplateName": name(group), "Version": "1"},
         "VPCZoneIdentifier": subnets.join(","),
@@ -53,7 +57,11 @@ pub(super) async fn create(
 }
 
 pub(super) async fn resize(group: &Value, scaling: &Value, peers: &Account) -> Answer<()> {
-    let resized = peers.api("autoscaling", "UpdateAutoScalingGroup", sized(group, scaling));
+    let resized = peers.api(
+        "autoscaling",
+        "UpdateAutoScalingGroup",
+        sized(group, scaling),
+    );
     resized.await.map(drop)
 }
 
@@ -61,13 +69,21 @@ pub(super) async fn desired(group: &Value, peers: &Account) -> Option<Value> {
     let names = json!({"AutoScalingGroupNames": [name(group)]});
     let found = peers.api("autoscaling", "DescribeAutoScalingGroups", names);
     let found = found.await.ok()?;
-    found.pointer("/AutoScalingGroups/0/DesiredCapacity").cloned()
+    found
+        .pointer("/AutoScalingGroups/0/DesiredCapacity")
+        .cloned()
 }
 
 /// Somebody may have removed either before.
 pub(in crate::eks) async fn remove(group: &Value, peers: &Account) {
     let forced = json!({"AutoScalingGroupName": name(group), "ForceDelete": true});
-    peers.api("autoscaling", "DeleteAutoScalingGroup", forced).await.ok();
+    peers
+        .api("autoscaling", "DeleteAutoScalingGroup", forced)
+        .await
+        .ok();
     let template = json!({"LaunchTemplateName": name(group)});
-    peers.api("ec2", "DeleteLaunchTemplate", template).await.ok();
+    peers
+        .api("ec2", "DeleteLaunchTemplate", template)
+        .await
+        .ok();
 }

@@ -71,12 +71,24 @@ pub(super) async fn describe(cluster: &mut Cluster, request: &Request<'_>) -> An
 
 pub(super) async fn update_config(cluster: &mut Cluster, request: &Request<'_>) -> Answer {
     let (group, body) = (changeable(cluster, request)?, &request.body);
-    let fields = ["labels", "taints", "scalingConfig", "updateConfig", "nodeRepairConfig"];
-    require(fields.iter().any(|it| request.has(it)), "No changes were requested")?;
+    let fields = [
+        "labels",
+        "taints",
+        "scalingConfig",
+        "updateConfig",
+        "nodeRepairConfig",
+    ];
+    require(
+        fields.iter().any(|it| request.has(it)),
+        "No changes were requested",
+    )?;
     let mut outcome = request.pick(&["nodeRepairConfig"]);
     if request.has("labels") {
         let mut labels = or(&body["labels"]["addOrUpdateLabels"], json!({}));
-        for key in items(body, "/labels/removeLabels").iter().map(|it| text(it, "")) {
+        for key in items(body, "/labels/removeLabels")
+            .iter()
+            .map(|it| text(it, ""))
+        {
             let message = format!("The label {key} is both added and removed");
             require(labels[key].is_null(), message)?;
             labels[key] = Value::Null;
@@ -95,7 +107,10 @@ pub(super) async fn update_config(cluster: &mut Cluster, request: &Request<'_>) 
         outcome["updateConfig"] = config;
     }
     if request.has("scalingConfig") {
-        let scaling = merged(group["scalingConfig"].clone(), body["scalingConfig"].clone());
+        let scaling = merged(
+            group["scalingConfig"].clone(),
+            body["scalingConfig"].clone(),
+        );
         outcome["scalingConfig"] = rules::scaling(scaling)?;
         instances::resize(&group, &outcome["scalingConfig"], request.peers).await?;
     }
@@ -122,7 +137,9 @@ pub(super) async fn update_version(cluster: &mut Cluster, request: &Request<'_>)
         let range = updates::minor(text(&group, "/version"))?..=updates::minor(newest)?;
         require(
             range.contains(&updates::minor(version)?),
-            format!("Nodegroup Kubernetes version {version} must lie between its own and the cluster's"),
+            format!(
+                "Nodegroup Kubernetes version {version} must lie between its own and the cluster's"
+            ),
         )?;
         let outcome = outcome.get_or_insert(json!({}));
         outcome["version"] = version.into();
@@ -147,6 +164,8 @@ fn changeable(cluster: &Cluster, request: &Request<'_>) -> Answer {
     cluster.require_idle(&target(PART, request.name(1)))?;
     match text(group, "/status") {
         "ACTIVE" | "DEGRADED" => Ok(group.clone()),
-        status => Err(untimely(format!("A nodegroup that is {status} cannot be updated"))),
+        status => Err(untimely(format!(
+            "A nodegroup that is {status} cannot be updated"
+        ))),
     }
 }

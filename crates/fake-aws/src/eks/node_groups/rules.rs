@@ -35,10 +35,16 @@ impl Template {
             _ if asked.is_null() => return Ok(None),
             (Some(id), None) => json!({"LaunchTemplateId": id}),
             (None, Some(name)) => json!({"LaunchTemplateName": name}),
-            _ => return Err(invalid("Give either the id or the name of the launch template")),
+            _ => {
+                return Err(invalid(
+                    "Give either the id or the name of the launch template",
+                ));
+            }
         };
         query["Versions"] = json!([asked["version"].as_str().unwrap_or("$Default")]);
-        let found = request.peers.api("ec2", "DescribeLaunchTemplateVersions", query);
+        let found = request
+            .peers
+            .api("ec2", "DescribeLaunchTemplateVersions", query);
         let found = found.await.map_err(|error| invalid(error.message))?;
         let found = items(&found, "/LaunchTemplateVersions").first();
         let found = found.ok_or_else(|| invalid("The launch template version does not exist"))?;
@@ -60,12 +66,17 @@ impl Template {
         if sets("/ImageId") {
             excluded.extend(["version", "releaseVersion"]);
             let is_custom = request.or("amiType", "CUSTOM") == "CUSTOM";
-            require(is_custom, "amiType must be CUSTOM with a launch template's image id")?;
+            require(
+                is_custom,
+                "amiType must be CUSTOM with a launch template's image id",
+            )?;
             outcome["amiType"] = "CUSTOM".into();
             outcome["releaseVersion"] = data["ImageId"].clone();
         }
         if let Some(field) = excluded.into_iter().find(|it| request.has(it)) {
-            return Err(invalid(format!("{field} cannot be set with this launch template")));
+            return Err(invalid(format!(
+                "{field} cannot be set with this launch template"
+            )));
         }
         require(
             !sets("/IamInstanceProfile/Name") && !sets("/IamInstanceProfile/Arn"),
@@ -81,7 +92,9 @@ pub(super) fn release(version: &str, request: &Request<'_>) -> Answer<String> {
     let release = request.body["releaseVersion"].as_str().unwrap_or(&latest);
     require(
         release.starts_with(&format!("{version}.")),
-        format!("Requested release version {release} is not valid for Kubernetes version {version}"),
+        format!(
+            "Requested release version {release} is not valid for Kubernetes version {version}"
+        ),
     )?;
     Ok(release.into())
 }
@@ -89,7 +102,9 @@ pub(super) fn release(version: &str, request: &Request<'_>) -> Answer<String> {
 pub(super) fn scaling(config: Value) -> Answer {
     let sizes = ["minSize", "desiredSize", "maxSize"].map(|it| config[it].as_i64());
     let [Some(least), Some(desired), Some(most)] = sizes else {
-        return Err(invalid("Give all of minSize, maxSize and desiredSize, or none"));
+        return Err(invalid(
+            "Give all of minSize, maxSize and desiredSize, or none",
+        ));
     };
     require(
         least >= 0 && most >= 1 && (least..=most).contains(&desired),
@@ -109,18 +124,26 @@ pub(super) fn update_config(config: Value) -> Answer {
 
 pub(super) fn taints(taints: &[Value]) -> Answer<()> {
     let is_valid = |it| !text(it, "/key").is_empty() && EFFECTS.contains(&text(it, "/effect"));
-    require(taints.len() <= 50 && taints.iter().all(is_valid), "A taint is invalid")
+    require(
+        taints.len() <= 50 && taints.iter().all(is_valid),
+        "A taint is invalid",
+    )
 }
 
 /// A taint is known by its key and its effect.
 pub(super) fn changed_taints(old: &[Value], change: &Value) -> Answer {
-    let (added, removed) = (items(change, "/addOrUpdateTaints"), items(change, "/removeTaints"));
+    let (added, removed) = (
+        items(change, "/addOrUpdateTaints"),
+        items(change, "/removeTaints"),
+    );
     let is_among = |taint: &Value, others: &[Value]| {
         (others.iter()).any(|it| it["key"] == taint["key"] && it["effect"] == taint["effect"])
     };
     let is_consistent = !added.iter().any(|it| is_among(it, removed));
     require(is_consistent, "A taint is both added and removed")?;
-    let kept = old.iter().filter(|it| !is_among(it, added) && !is_among(it, removed));
+    let kept = old
+        .iter()
+        .filter(|it| !is_among(it, added) && !is_among(it, removed));
     let all: Vec<_> = added.iter().chain(kept).cloned().collect();
     taints(&all)?;
     Ok(all.into())

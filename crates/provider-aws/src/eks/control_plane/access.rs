@@ -26,7 +26,11 @@ impl Run<'_> {
         let tags = tags::of_part(self.cluster, &spec.additional_tags);
         let mut steps = Steps::default();
         for entry in &spec.access_entries {
-            steps.note(self.access_entry(entry, &tags).await.map(|()| Progress::Done))?;
+            steps.note(
+                self.access_entry(entry, &tags)
+                    .await
+                    .map(|()| Progress::Done),
+            )?;
         }
         let wanted = spec.access_entries.iter().map(|it| it.principal_arn.trim());
         let wanted: BTreeSet<_> = wanted.collect();
@@ -75,10 +79,15 @@ impl Run<'_> {
         let wanted: Vec<_> = entry.access_policies.iter().map(policy).collect();
         let found = aws.access_policies(self.name, principal).await?;
         for policy in wanted.iter().filter(|it| !found.contains(it)) {
-            aws.associate_access_policy(self.name, principal, policy).await?;
+            aws.associate_access_policy(self.name, principal, policy)
+                .await?;
         }
-        for policy in found.iter().filter(|it| wanted.iter().all(|kept| kept.arn != it.arn)) {
-            aws.disassociate_access_policy(self.name, principal, &policy.arn).await?;
+        for policy in found
+            .iter()
+            .filter(|it| wanted.iter().all(|kept| kept.arn != it.arn))
+        {
+            aws.disassociate_access_policy(self.name, principal, &policy.arn)
+                .await?;
         }
         Ok(())
     }

@@ -24,19 +24,29 @@ impl Run<'_> {
         let (spec, mut steps) = (&object.spec, Steps::default());
         let find = |name: &str| installed.iter().find(|it| it.settings.name == name);
         let wanted = |name: &str| spec.addons.iter().find(|it| it.name.trim() == name);
-        applied.preserved.retain(|name| wanted(name).is_none() && find(name).is_some());
+        applied
+            .preserved
+            .retain(|name| wanted(name).is_none() && find(name).is_some());
         let preserved = spec.addons.iter().filter(|it| it.preserve_on_delete);
-        applied.preserved.extend(preserved.map(|it| it.name.trim().to_owned()));
+        applied
+            .preserved
+            .extend(preserved.map(|it| it.name.trim().to_owned()));
 
         let tags = tags::of_part(self.cluster, &spec.additional_tags);
         for addon in &spec.addons {
             let found = find(addon.name.trim());
-            steps.note(self.addon(addon, found, &tags, object.metadata.generation).await)?;
+            steps.note(
+                self.addon(addon, found, &tags, object.metadata.generation)
+                    .await,
+            )?;
         }
         for found in &installed {
             let name = &found.settings.name;
             if wanted(name).is_none() && tags::is_own_part(&found.tags, self.cluster) {
-                steps.note(self.remove_addon(found, applied.preserved.contains(name)).await)?;
+                steps.note(
+                    self.remove_addon(found, applied.preserved.contains(name))
+                        .await,
+                )?;
             }
         }
         steps.outcome()
@@ -57,7 +67,8 @@ impl Run<'_> {
         let what = format!("add-on {}", wanted.name);
         let changing = self.pending(CHANGING, format!("EKS is changing {what}"));
         let Some(found) = found else {
-            aws.create_addon(self.name, &wanted, &conflicts, &self.marked(tags.clone())).await?;
+            aws.create_addon(self.name, &wanted, &conflicts, &self.marked(tags.clone()))
+                .await?;
             return Ok(changing);
         };
         if matches!(found.status.as_str(), "CREATING" | "UPDATING" | "DELETING") {
@@ -70,10 +81,13 @@ impl Run<'_> {
         // One that failed is sent again, since the cure is often another conflictResolution.
         if found.status.ends_with("_FAILED") || !is_met(&wanted, &found.settings) {
             let token = self.client_token(generation, &(&wanted, &conflicts, &found.arn));
-            let update = aws.update_addon(self.name, &wanted, &conflicts, &token).await;
+            let update = aws
+                .update_addon(self.name, &wanted, &conflicts, &token)
+                .await;
             return match update.and_then(|it| self.follow(it, CHANGING, &what)) {
                 Err(Fault::Rejected(mut why)) => {
-                    why.message.extend(found.issues.iter().map(|it| format!("; {}", it.message)));
+                    why.message
+                        .extend(found.issues.iter().map(|it| format!("; {}", it.message)));
                     Err(Fault::Rejected(why))
                 }
                 other => other,

@@ -30,7 +30,10 @@ impl Run<'_> {
         (new.role_arn, new.tags) = (role_arn, self.marked(new.tags));
         let token = self.client_token(object.metadata.generation, &new);
         self.aws.create_eks_cluster(&new, &token).await?;
-        pass.event("InitiatedCreateEKSControlPlane", format!("EKS is creating {}", self.name));
+        pass.event(
+            "InitiatedCreateEKSControlPlane",
+            format!("EKS is creating {}", self.name),
+        );
         pass.condition(Condition::new(CREATING, Truth::True, "Creating"));
         Ok(self.pending("Creating", format!("EKS is creating cluster {}", self.name)))
     }
@@ -58,8 +61,9 @@ impl Run<'_> {
             }
             "FAILED" => {
                 let issues: String = found.issues.iter().map(|it| format!(" ({it})")).collect();
-                status.failure_message =
-                    format!("EKS cluster {name} has failed{issues}; delete it to have it made anew");
+                status.failure_message = format!(
+                    "EKS cluster {name} has failed{issues}; delete it to have it made anew"
+                );
                 Err(Fault::rejected("ClusterFailed", &status.failure_message))
             }
             "DELETING" => Ok(self.pending("Deleting", format!("EKS is deleting cluster {name}"))),
@@ -107,7 +111,10 @@ impl Run<'_> {
             let begin = async {
                 let change = change?;
                 let token = self.client_token(object.metadata.generation, &change);
-                let update = self.aws.update_eks_cluster(self.name, &change, &token).await?;
+                let update = self
+                    .aws
+                    .update_eks_cluster(self.name, &change, &token)
+                    .await?;
                 let what = format!("{} of cluster {}", change.subject(), self.name);
                 self.follow(update, "Updating", &what)
             };
@@ -135,7 +142,10 @@ impl Run<'_> {
         let lacking = tags::lacking(&found.tags, &wanted);
         let is_dropped = |key: &&String| !wanted.contains_key(*key) && !marks::is_mark(key);
         let dropped = applied.tags.iter().filter(is_dropped);
-        let dropped: Vec<_> = dropped.filter(|it| found.tags.contains_key(*it)).cloned().collect();
+        let dropped: Vec<_> = dropped
+            .filter(|it| found.tags.contains_key(*it))
+            .cloned()
+            .collect();
         if !dropped.is_empty() {
             self.aws.untag_eks(&found.arn, &dropped).await?;
         }
@@ -148,7 +158,13 @@ impl Run<'_> {
 }
 
 /// A condition that is true during a phase, and absent before the first.
-fn phase(pass: &Pass, status: &ControlPlaneStatus, name: &'static str, is_on: bool, after: &'static str) {
+fn phase(
+    pass: &Pass,
+    status: &ControlPlaneStatus,
+    name: &'static str,
+    is_on: bool,
+    after: &'static str,
+) {
     if is_on {
         pass.condition(Condition::new(name, Truth::True, name));
     } else if status.conditions.iter().any(|it| it.type_ == name) {

@@ -58,11 +58,12 @@ impl Run<'_> {
         if has_network {
             steps.note(self.bastion(pass, object).await)?;
         }
-        if self.saved.record.events && self.controller.follows_instances {
-            steps.note(events::converge(&self.owner()).await.map(|()| Progress::Done))?;
-        }
         let role = self.role(&mut object.spec).await;
-        steps.note(report(pass, ROLES_READY, role.clone().map(|_| Progress::Done)))?;
+        steps.note(report(
+            pass,
+            ROLES_READY,
+            role.clone().map(|_| Progress::Done),
+        ))?;
         let Some(found) = found else {
             object.status.ready = false;
             if let (true, Ok(role)) = (has_network, role) {
@@ -80,13 +81,19 @@ impl Run<'_> {
             }
             steps.note(noted)?;
         }
-        steps.note(report(pass, CONTROL_PLANE_READY, self.observe(pass, object, &found)))?;
+        steps.note(report(
+            pass,
+            CONTROL_PLANE_READY,
+            self.observe(pass, object, &found),
+        ))?;
         if object.status.ready {
             object.status.initialized |= inputs.kubeconfig().is_ok();
             steps.note(inputs.kubeconfig())?;
-            self.configure(pass, object, &found, applied, &mut steps).await?;
+            self.configure(pass, object, &found, applied, &mut steps)
+                .await?;
             pass.release_worker();
-            self.furnish(pass, object, &found, inputs, applied, &mut steps).await?;
+            self.furnish(pass, object, &found, inputs, applied, &mut steps)
+                .await?;
         }
         steps.outcome()
     }
@@ -97,7 +104,9 @@ impl Run<'_> {
             own.clone_into(partition);
         }
         let message = format!("spec.partition is {partition}, but the identity is in {own}");
-        (partition == own).then_some(()).ok_or(Fault::rejected("WrongPartition", message))
+        (partition == own)
+            .then_some(())
+            .ok_or(Fault::rejected("WrongPartition", message))
     }
 
     async fn network(
@@ -121,7 +130,9 @@ impl Run<'_> {
                 control_plane: true,
                 ..FailureDomain::default()
             };
-            let zones = network.private_subnets().map(|it| it.availability_zone.clone());
+            let zones = network
+                .private_subnets()
+                .map(|it| it.availability_zone.clone());
             status.failure_domains = zones.map(|zone| (zone, domain.clone())).collect();
         }
         Ok(progress)
@@ -136,7 +147,10 @@ impl Run<'_> {
         let wanted = bastion::Wanted {
             spec: &spec.bastion,
             network: &spec.network,
-            group: status.network_status.group_id(roles::BASTION).unwrap_or_default(),
+            group: status
+                .network_status
+                .group_id(roles::BASTION)
+                .unwrap_or_default(),
             ssh_key: spec.ssh_key_name.as_deref(),
             tags: &spec.additional_tags,
             poll: self.controller.poll,
@@ -156,6 +170,13 @@ impl Run<'_> {
         steps.note(self.retag(object, found, applied).await)?;
         steps.note(self.access_entries(&object.spec, found).await)?;
         steps.note(self.oidc_provider(object, found).await)?;
+        if self.controller.follows_instances {
+            steps.note(
+                events::converge(&self.owner())
+                    .await
+                    .map(|()| Progress::Done),
+            )?;
+        }
         let (updated, is_busy) = self.update(pass, object, found).await;
         steps.note(updated)?;
         if !is_busy {
@@ -183,12 +204,23 @@ impl Run<'_> {
         let workloads = &self.controller.workloads;
         let workload = workloads.connect(namespace, self.cluster, file.as_bytes())?;
         // EKS does not read aws-auth in this mode.
-        let profiles = Some(&inputs.instance_profiles).filter(|_| found.authentication_mode != "API");
+        let profiles =
+            Some(&inputs.instance_profiles).filter(|_| found.authentication_mode != "API");
         let config = object.spec.iam_authenticator_config.as_ref();
-        let mapped = aws_auth::converge(&workload, &self.aws, config, profiles, &mut applied.mappings);
+        let mapped = aws_auth::converge(
+            &workload,
+            &self.aws,
+            config,
+            profiles,
+            &mut applied.mappings,
+        );
         steps.note(report(pass, AUTHENTICATOR_CONFIGURED, mapped.await))?;
         let done = |()| Progress::Done;
-        steps.note(cni::converge(&workload, object, self.cluster).await.map(done))?;
+        steps.note(
+            cni::converge(&workload, object, self.cluster)
+                .await
+                .map(done),
+        )?;
         steps.note(trust_policy::converge(&workload, object).await.map(done))
     }
 }

@@ -1,7 +1,9 @@
 //! The OpenID Connect provider whose users may log in. To change it is to remove and add it.
 
 use capstan_aws::eks::IdentityProviderSettings as Settings;
-use capstan_aws_api::eks::{AwsManagedControlPlane, IdentityProviderConfig, IdentityProviderStatus};
+use capstan_aws_api::eks::{
+    AwsManagedControlPlane, IdentityProviderConfig, IdentityProviderStatus,
+};
 use capstan_reconcile::{Fault, Progress};
 
 use super::Run;
@@ -18,6 +20,7 @@ impl Run<'_> {
     ) -> Result<Progress, Fault> {
         let config = object.spec.oidc_identity_provider_config.as_ref();
         if config.is_none() && applied.identity_provider.is_empty() {
+            object.status.identity_provider_status = IdentityProviderStatus::default();
             return Ok(Progress::Done);
         }
         let (aws, wanted) = (&self.aws, config.map(settings));
@@ -43,14 +46,19 @@ impl Run<'_> {
                 "the cluster has identity provider {name}, which was not made for this object, and \
                  EKS allows only one; disassociate it"
             );
-            return wanted.map_or(Ok(Progress::Done), |_| Err(Fault::rejected("NameClash", message)));
+            return wanted.map_or(Ok(Progress::Done), |_| {
+                Err(Fault::rejected("NameClash", message))
+            });
         }
         applied.identity_provider.clone_from(name);
         object.status.identity_provider_status = IdentityProviderStatus {
             arn: found.arn.clone(),
             status: found.status.clone(),
         };
-        let changing = self.pending(CHANGING, format!("EKS is changing identity provider {name}"));
+        let changing = self.pending(
+            CHANGING,
+            format!("EKS is changing identity provider {name}"),
+        );
         if found.status != "ACTIVE" {
             return Ok(changing);
         }

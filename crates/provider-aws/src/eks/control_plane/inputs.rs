@@ -44,7 +44,10 @@ impl Inputs {
         Ok(Self {
             cluster: name.into(),
             service_cidrs: cluster.network.service_cidrs.clone(),
-            instance_profiles: profiles.filter(|it| !it.is_empty()).map(Into::into).collect(),
+            instance_profiles: profiles
+                .filter(|it| !it.is_empty())
+                .map(Into::into)
+                .collect(),
             kubeconfig: kubeconfig.map_err(|fault| fault.why().message),
         })
     }

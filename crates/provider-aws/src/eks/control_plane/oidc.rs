@@ -65,7 +65,8 @@ impl Run<'_> {
                 ..Cluster::default()
             });
             let resource = format!("OIDC provider {arn}");
-            let owner = ownership::owns_tagged_as(proof, &like, self.name, region, &resource, &found.tags);
+            let owner =
+                ownership::owns_tagged_as(proof, &like, self.name, region, &resource, &found.tags);
             if owner.may_destroy()? {
                 self.aws.delete_oidc_provider(&arn).await?;
             }

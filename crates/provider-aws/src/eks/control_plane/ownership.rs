@@ -15,7 +15,11 @@ use crate::{marks, names, vpc};
 
 pub fn claims(object: &AwsManagedControlPlane) -> Vec<String> {
     let (spec, region) = (&object.spec, region(&object.spec));
-    let mut claims = keys(&spec.eks_cluster_name, &region, &spec.control_plane_endpoint.host);
+    let mut claims = keys(
+        &spec.eks_cluster_name,
+        &region,
+        &spec.control_plane_endpoint.host,
+    );
     claims.push(roles::claim(&spec.role_name));
     let label = (object.metadata.labels.as_ref()).and_then(|it| it.get(CLUSTER_NAME_LABEL));
     let cluster = owner_name(&object.metadata, &Cluster::KIND).or(label.map(String::as_str));

@@ -58,7 +58,14 @@ impl Record {
                 .or(previous.and_then(|it| it.oidc_provider.clone()))
                 .or(wanted),
             events: controller.follows_instances || previous.is_some_and(|it| it.events),
-            network: vpc::Record::new(settings, &object.metadata, cluster, name, &spec.network, before),
+            network: vpc::Record::new(
+                settings,
+                &object.metadata,
+                cluster,
+                name,
+                &spec.network,
+                before,
+            ),
         }
     }
 }

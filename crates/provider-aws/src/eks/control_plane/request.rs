@@ -12,21 +12,31 @@ use crate::eks::tags;
 /// Without its role, its security group and our mark.
 pub fn new_cluster(spec: &ControlPlaneSpec, service_cidrs: &[String]) -> Result<NewCluster, Fault> {
     let network = &spec.network;
-    let public = network.public_subnets().filter(|_| !spec.restrict_private_subnets);
+    let public = network
+        .public_subnets()
+        .filter(|_| !spec.restrict_private_subnets);
     let subnets: Vec<_> = network.private_subnets().chain(public).collect();
     let zones: BTreeSet<_> = subnets.iter().map(|it| &it.availability_zone).collect();
     if zones.len() < 2 {
-        let sort = if spec.restrict_private_subnets { "private subnets" } else { "subnets" };
+        let sort = if spec.restrict_private_subnets {
+            "private subnets"
+        } else {
+            "subnets"
+        };
         let message = format!("EKS needs {sort} in two zones or more; add to spec.network");
         return Err(Fault::rejected("TooFewZones", message));
     }
     let ipv6 = network.vpc.ipv6.is_some();
-    let mut ranges = service_cidrs.iter().flat_map(|it| it.trim().parse::<Ipv4Net>());
+    let mut ranges = service_cidrs
+        .iter()
+        .flat_map(|it| it.trim().parse::<Ipv4Net>());
     let range = ranges.next().filter(|_| !ipv6);
     let access = spec.access_config.clone().unwrap_or_default();
     Ok(NewCluster {
         name: spec.eks_cluster_name.clone(),
-        version: Minor::parse(&spec.version).map(|it| it.to_string()).unwrap_or_default(),
+        version: Minor::parse(&spec.version)
+            .map(|it| it.to_string())
+            .unwrap_or_default(),
         subnets: subnets.iter().map(|it| it.aws_id().into()).collect(),
         endpoint_access: endpoint_access(spec)?,
         ipv6,
@@ -46,7 +56,9 @@ pub fn new_cluster(spec: &ControlPlaneSpec, service_cidrs: &[String]) -> Result<
 /// as it takes longest.
 pub fn changes(spec: &ControlPlaneSpec, found: &Cluster) -> Vec<Result<ClusterChange, Fault>> {
     let logs = logs(spec);
-    let differs = logs.iter().any(|(name, sent)| found.logs.contains(*name) != *sent);
+    let differs = logs
+        .iter()
+        .any(|(name, sent)| found.logs.contains(*name) != *sent);
     let support = spec.upgrade_policy.to_uppercase();
     let is_known = !support.is_empty() && !found.support_type.is_empty();
     let is_other = is_known && support != found.support_type;
@@ -64,7 +76,11 @@ pub fn changes(spec: &ControlPlaneSpec, found: &Cluster) -> Vec<Result<ClusterCh
 /// EKS has no patch levels. Cluster API takes a version below the spec's for an upgrade under way,
 /// so one that agrees with the spec is given the spec's patch level.
 pub fn reported_version(spec: &ControlPlaneSpec, running: &str) -> String {
-    let patch = spec.version.split('.').nth(2).and_then(|it| it.parse::<u32>().ok());
+    let patch = spec
+        .version
+        .split('.')
+        .nth(2)
+        .and_then(|it| it.parse::<u32>().ok());
     match patch.filter(|it| *it > 0 && Minor::parse(&spec.version) == Minor::parse(running)) {
         Some(patch) => format!("{running}.{patch}"),
         None => running.into(),
@@ -85,8 +101,15 @@ fn version_change(spec: &ControlPlaneSpec, running: &str) -> Result<Option<Clust
 }
 
 fn mode_change(spec: &ControlPlaneSpec, found: &str) -> Result<Option<ClusterChange>, Fault> {
-    let rank = |mode: &str| AUTHENTICATION_MODES.iter().position(|it| it.eq_ignore_ascii_case(mode));
-    let wanted = spec.access_config.as_ref().and_then(|it| rank(&it.authentication_mode));
+    let rank = |mode: &str| {
+        AUTHENTICATION_MODES
+            .iter()
+            .position(|it| it.eq_ignore_ascii_case(mode))
+    };
+    let wanted = spec
+        .access_config
+        .as_ref()
+        .and_then(|it| rank(&it.authentication_mode));
     match rank(found).zip(wanted) {
         Some((found, wanted)) if found < wanted => {
             let next = AUTHENTICATION_MODES.get(found + 1);
@@ -124,10 +147,12 @@ fn encryption_change(spec: &ControlPlaneSpec, key: &str) -> Result<Option<Cluste
     match encryption(spec)? {
         Some(wanted) if key.is_empty() => Ok(Some(ClusterChange::Encryption(wanted))),
         // EKS may report the key that an alias stands for.
-        Some(wanted) if wanted.key != key && !wanted.key.contains("alias/") => Err(Fault::rejected(
-            "EncryptionKeyDiffers",
-            format!("the cluster is encrypted with {key}, which cannot be changed"),
-        )),
+        Some(wanted) if wanted.key != key && !wanted.key.contains("alias/") => {
+            Err(Fault::rejected(
+                "EncryptionKeyDiffers",
+                format!("the cluster is encrypted with {key}, which cannot be changed"),
+            ))
+        }
         _ => Ok(None),
     }
 }
@@ -142,7 +167,10 @@ fn endpoint_access(spec: &ControlPlaneSpec) -> Result<EndpointAccess, Fault> {
         }
     };
     // EKS takes no ranges for an endpoint that is not public.
-    let ranges = access.public_cidrs.iter().filter(|_| access.public != Some(false));
+    let ranges = access
+        .public_cidrs
+        .iter()
+        .filter(|_| access.public != Some(false));
     Ok(EndpointAccess {
         public: access.public,
         private: access.private,
@@ -199,7 +227,9 @@ mod tests {
             ..Cluster::default()
         };
         let changes = changes(&serde_json::from_value(spec).unwrap(), &found).into_iter();
-        changes.map(|it| it.map_err(|fault| fault.why().reason.into())).collect()
+        changes
+            .map(|it| it.map_err(|fault| fault.why().reason.into()))
+            .collect()
     }
 
     #[test]
@@ -219,13 +249,23 @@ mod tests {
     fn versions_and_modes_go_forward_one_step_at_a_time() {
         let far = json!({"version": "1.34", "accessConfig": {"authenticationMode": "api"}});
         let mode = ClusterChange::AuthenticationMode("API_AND_CONFIG_MAP".into());
-        assert_eq!(steps(far), [Ok(mode), Ok(ClusterChange::Version("1.32".into()))]);
-        assert_eq!(steps(json!({"version": "1.30"})), [Err("VersionBehind".into())]);
+        assert_eq!(
+            steps(far),
+            [Ok(mode), Ok(ClusterChange::Version("1.32".into()))]
+        );
+        assert_eq!(
+            steps(json!({"version": "1.30"})),
+            [Err("VersionBehind".into())]
+        );
     }
 
     #[test]
     fn the_reported_version_has_the_specs_patch_level_once_it_is_reached() {
-        for (wanted, reported) in [("v1.31.4", "1.31.4"), ("v1.32.4", "1.31"), ("1.31.0", "1.31")] {
+        for (wanted, reported) in [
+            ("v1.31.4", "1.31.4"),
+            ("v1.32.4", "1.31"),
+            ("1.31.0", "1.31"),
+        ] {
             let spec = serde_json::from_value(json!({"version": wanted})).unwrap();
             assert_eq!(reported_version(&spec, "1.31"), reported);
         }

@@ -74,7 +74,12 @@ impl<'a> Run<'a> {
     }
 
     /// `what` is under way, unless EKS has given it up.
-    pub fn follow(&self, update: Update, reason: &'static str, what: &str) -> Result<Progress, Fault> {
+    pub fn follow(
+        &self,
+        update: Update,
+        reason: &'static str,
+        what: &str,
+    ) -> Result<Progress, Fault> {
         match update.failure {
             None => Ok(self.pending(reason, format!("EKS is changing {what}"))),
             Some(why) => {

@@ -70,7 +70,8 @@ impl Controller for Kubeconfigs {
         let (access, region) = (reader.access(), control_plane::region(spec));
         Ok(Some(Inputs {
             proof,
-            credentials: identity::credentials(&access, spec.identity_ref.as_ref(), &region).await?,
+            credentials: identity::credentials(&access, spec.identity_ref.as_ref(), &region)
+                .await?,
             admin: reader.secret(&secret_name(&cluster)).await?,
             user: reader.secret(&user_secret_name(&cluster)).await?,
             cluster,
@@ -87,7 +88,10 @@ impl Controller for Kubeconfigs {
             return Ok(Progress::Done);
         };
         let (object, url) = (&*object, &object.spec.control_plane_endpoint.host);
-        if let Some(left) = inputs.fresh_for(url).filter(|_| inputs.serves_users(object, url)) {
+        if let Some(left) = inputs
+            .fresh_for(url)
+            .filter(|_| inputs.serves_users(object, url))
+        {
             pass.recheck_after(left);
             return Ok(Progress::Done);
         }
@@ -107,7 +111,10 @@ impl Controller for Kubeconfigs {
             let content = Content {
                 name: &user_secret_name(&inputs.cluster),
                 cluster: &inputs.cluster,
-                data: &[(file::KEY, &file::for_users(&found, &object.spec.token_method)?)],
+                data: &[(
+                    file::KEY,
+                    &file::for_users(&found, &object.spec.token_method)?,
+                )],
                 annotations: &[],
             };
             secrets::store(pass.writer(), object, inputs.user.as_ref(), &content).await?;
@@ -120,7 +127,9 @@ impl Inputs {
     /// `None` if the token is due for renewal, or is not one for this server.
     fn fresh_for(&self, url: &str) -> Option<Duration> {
         let secret = self.admin.as_ref()?;
-        let due: Timestamp = meta::annotation(secret.metadata(), RENEW_AT)?.parse().ok()?;
+        let due: Timestamp = meta::annotation(secret.metadata(), RENEW_AT)?
+            .parse()
+            .ok()?;
         let left = Duration::try_from(due.duration_since(Timestamp::now())).ok()?;
         (left <= LONGEST_WAIT && Endpoint::read(secret)?.url == url).then_some(left)
     }

@@ -36,7 +36,11 @@ pub async fn converge(
         // aws-auth knows a role without its path.
         let entry = node_entry(&aws.iam_arn(&format!("role/{profile}")));
         let is_mapped = |it: &Value| it["rolearn"] == entry["rolearn"];
-        if roles.iter().any(|it| is_mapped(it) && !applied.contains(it)) || listed.iter().any(is_mapped) {
+        if roles
+            .iter()
+            .any(|it| is_mapped(it) && !applied.contains(it))
+            || listed.iter().any(is_mapped)
+        {
             continue;
         }
         match aws.role(profile).await? {
@@ -55,9 +59,16 @@ pub async fn converge(
     match &found {
         _ if data.is_empty() => {}
         Some(found) => maps.patch(found, json!({"data": data})).await?,
-        None => maps.create(json!({"metadata": {"name": NAME}, "data": data})).await?,
+        None => {
+            maps.create(json!({"metadata": {"name": NAME}, "data": data}))
+                .await?
+        }
     }
-    let is_nodes = |it: &Value| it["groups"].as_array().is_some_and(|all| all.contains(&json!("system:nodes")));
+    let is_nodes = |it: &Value| {
+        it["groups"]
+            .as_array()
+            .is_some_and(|all| all.contains(&json!("system:nodes")))
+    };
     let is_seen_to = unknown.is_empty() || listed.iter().any(is_nodes);
     *applied = listed;
     if is_seen_to {
@@ -72,9 +83,7 @@ pub async fn converge(
 }
 
 fn entries(config: Option<&AuthenticatorConfig>) -> Vec<Value> {
-    let entry = |field: &str, arn: &str, username: &str, groups: &[String]| {
-        json!({field: arn.trim(), "username": username.trim(), "groups": groups})
-    };
+    let entry = |field: &str, arn: &str, username: &str, groups: &[String]| json!({field: arn.trim(), "username": username.trim(), "groups": groups});
     let roles = config.iter().flat_map(|it| &it.map_roles);
     let roles = roles.map(|it| entry("rolearn", &it.rolearn, &it.username, &it.groups));
     let users = config.iter().flat_map(|it| &it.map_users);
@@ -109,7 +118,8 @@ fn read(config_map: Option<&Value>, key: &str) -> Result<Vec<Value>, Fault> {
         _ if text.trim().is_empty() => Ok(Vec::new()),
         Ok(entries) => Ok(entries.unwrap_or_default()),
         Err(_) => {
-            let message = format!("{key} in ConfigMap kube-system/{NAME} is no YAML list; correct it");
+            let message =
+                format!("{key} in ConfigMap kube-system/{NAME} is no YAML list; correct it");
             Err(Fault::rejected("InvalidAwsAuth", message))
         }
     }
@@ -134,7 +144,8 @@ mod tests {
 
     #[test]
     fn entries_read_back_as_they_were_written() {
-        let odd = json!({"rolearn": "a: b", "username": "no", "groups": ["1", "- x\n#"], "more": 1});
+        let odd =
+            json!({"rolearn": "a: b", "username": "no", "groups": ["1", "- x\n#"], "more": 1});
         for entries in [vec![node_entry("arn:aws:iam::1:role/a"), odd], Vec::new()] {
             let map = json!({"data": {"mapRoles": write(&entries).unwrap()}});
             assert_eq!(read(Some(&map), "mapRoles").unwrap(), entries);

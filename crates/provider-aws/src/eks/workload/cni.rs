@@ -21,8 +21,12 @@ static DAEMON_SET: Kind = Kind::namespaced("apps", "DaemonSet", "daemonsets", V1
 static SERVICE_ACCOUNT: Kind = Kind::namespaced("", "ServiceAccount", "serviceaccounts", V1);
 static BINDING: Kind = Kind::cluster(RBAC, "ClusterRoleBinding", "clusterrolebindings", V1);
 static ROLE: Kind = Kind::cluster(RBAC, "ClusterRole", "clusterroles", V1);
-static ENI_CONFIG: Kind =
-    Kind::cluster("crd.k8s.amazonaws.com", "ENIConfig", "eniconfigs", &["v1alpha1"]);
+static ENI_CONFIG: Kind = Kind::cluster(
+    "crd.k8s.amazonaws.com",
+    "ENIConfig",
+    "eniconfigs",
+    &["v1alpha1"],
+);
 
 pub async fn converge(
     workload: &Workload,
@@ -47,7 +51,9 @@ pub async fn converge(
 async fn remove(workload: &Workload, kind: &Kind, name: &str) -> Result<(), Fault> {
     let objects = workload.objects(kind, SYSTEM);
     match objects.get(name).await? {
-        Some(found) if found["metadata"]["labels"][KEEP_LABEL].is_null() => objects.delete(&found).await,
+        Some(found) if found["metadata"]["labels"][KEEP_LABEL].is_null() => {
+            objects.delete(&found).await
+        }
         _ => Ok(()),
     }
 }
@@ -58,9 +64,16 @@ async fn pod_subnets(
     object: &AwsManagedControlPlane,
     cluster: &str,
 ) -> Result<(), Fault> {
-    let subnets = object.spec.network.subnets.iter().filter(|it| it.is_for_pods());
+    let subnets = object
+        .spec
+        .network
+        .subnets
+        .iter()
+        .filter(|it| it.is_for_pods());
     let subnets = subnets.filter(|it| it.aws_id().starts_with("subnet-"));
-    let zones: BTreeMap<_, _> = subnets.map(|it| (it.availability_zone.as_str(), it.aws_id())).collect();
+    let zones: BTreeMap<_, _> = subnets
+        .map(|it| (it.availability_zone.as_str(), it.aws_id()))
+        .collect();
     let group = object.status.network_status.group_id(roles::NODE);
     let Some(group) = group.filter(|_| !zones.is_empty()) else {
         return Ok(());
@@ -77,11 +90,15 @@ async fn pod_subnets(
             Some(found) => configs.patch(&found, json!({"spec": spec})).await?,
             None => {
                 let metadata = json!({"name": zone, "labels": Value::from_iter(labels)});
-                configs.create(json!({"metadata": metadata, "spec": spec})).await?;
+                configs
+                    .create(json!({"metadata": metadata, "spec": spec}))
+                    .await?;
             }
         }
     }
-    let selector = labels.map(|(key, value)| format!("{key}={value}")).join(",");
+    let selector = labels
+        .map(|(key, value)| format!("{key}={value}"))
+        .join(",");
     for found in configs.list(&selector).await? {
         if !zones.contains_key(found["metadata"]["name"].as_str().unwrap_or_default()) {
             configs.delete(&found).await?;
@@ -124,11 +141,19 @@ async fn variables(workload: &Workload, wanted: &[EnvVar]) -> Result<(), Fault> 
 /// A variable without what the API server fills in or respells.
 fn essence(value: &Value) -> Value {
     let Value::Object(fields) = value else {
-        return value.as_i64().map_or(value.clone(), |it| it.to_string().into());
+        return value
+            .as_i64()
+            .map_or(value.clone(), |it| it.to_string().into());
     };
     let is_default = |key: &str, value: &Value| {
-        *value == "" || (key == "apiVersion" && *value == "v1") || (key == "divisor" && *value == "0")
+        *value == ""
+            || (key == "apiVersion" && *value == "v1")
+            || (key == "divisor" && *value == "0")
     };
-    let fields = fields.iter().map(|(key, value)| (key.as_str(), essence(value)));
-    fields.filter(|(key, value)| !is_default(key, value)).collect()
+    let fields = fields
+        .iter()
+        .map(|(key, value)| (key.as_str(), essence(value)));
+    fields
+        .filter(|(key, value)| !is_default(key, value))
+        .collect()
 }

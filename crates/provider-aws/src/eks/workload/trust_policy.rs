@@ -11,7 +11,9 @@ const NAME: &str = "boilerplate-oidc-trust-policy";
 const KEY: &str = "trust-policy.json";
 
 pub fn document(provider_arn: &str) -> Value {
-    let issuer = provider_arn.split_once('/').map_or("", |(_, issuer)| issuer);
+    let issuer = provider_arn
+        .split_once('/')
+        .map_or("", |(_, issuer)| issuer);
     let subject = "system:serviceaccount:${SERVICE_ACCOUNT_NAMESPACE}:${SERVICE_ACCOUNT_NAME}";
     json!({"Version": "2012-10-17", "Statement": [{
         "Effect": "Allow",
@@ -30,8 +32,17 @@ pub async fn converge(workload: &Workload, object: &AwsManagedControlPlane) -> R
     let maps = workload.objects(&CONFIG_MAP, Some("default"));
     let data = json!({KEY: format!("{:#}", document(arn))});
     match maps.get(NAME).await? {
-        Some(found) if found["data"][KEY].as_str().is_some_and(|it| it.contains(arn)) => Ok(()),
+        Some(found)
+            if found["data"][KEY]
+                .as_str()
+                .is_some_and(|it| it.contains(arn)) =>
+        {
+            Ok(())
+        }
         Some(found) => maps.patch(&found, json!({"data": data})).await,
-        None => maps.create(json!({"metadata": {"name": NAME}, "data": data})).await,
+        None => {
+            maps.create(json!({"metadata": {"name": NAME}, "data": data}))
+                .await
+        }
     }
 }
