@@ -145,7 +145,9 @@ impl Caller {
         let (operation, tolerated) = (call.operation, call.tolerated);
         match self.measure(call).await {
             Ok(reply) => Ok(Some(reply)),
-            Err(failure) if is_harmless(&failure) || tolerated.contains(&&*failure.code) => Ok(None),
+            Err(failure) if is_harmless(&failure) || tolerated.contains(&&*failure.code) => {
+                Ok(None)
+            }
             Err(failure) => Err(failure.into_fault(operation, &self.identity)),
         }
     }

@@ -135,7 +135,8 @@ impl Failure {
         let (code, message) = (self.code.as_str(), stable(&self.message));
         let fault = if self.status == 429 || THROTTLED.contains(&code) {
             Fault::Throttled(self.retry_after.unwrap_or(THROTTLE_PAUSE))
-        } else if code.starts_with("InvalidAMI") || message.starts_with("Not authorized for images") {
+        } else if code.starts_with("InvalidAMI") || message.starts_with("Not authorized for images")
+        {
             let message = format!("AWS refused the AMI in {operation} ({code}): {message}");
             Fault::rejected("InvalidImage", message)
         } else if code == "AuthFailure" && message.contains("the specified resource") {
@@ -148,7 +149,9 @@ impl Failure {
                  check the key, and that the region is enabled"
             );
             Fault::denied("InvalidCredentials", message)
-        } else if FORBIDDEN.contains(&code) || (self.status == 403 && operation.name == "HeadObject") {
+        } else if FORBIDDEN.contains(&code)
+            || (self.status == 403 && operation.name == "HeadObject")
+        {
             let action = self.action().map_or(operation.to_string(), Into::into);
             let message = format!("{identity} may not perform {action}; grant that permission");
             Fault::rejected(MISSING_PERMISSION, message)
@@ -278,9 +281,21 @@ mod tests {
     fn a_launch_fails_with_its_cause() {
         let images = "Not authorized for images: [ami-1]";
         for (status, code, message, class, reason) in [
-            (500, "InsufficientInstanceCapacity", "", "transient", "InsufficientCapacity"),
+            (
+                500,
+                "InsufficientInstanceCapacity",
+                "",
+                "transient",
+                "InsufficientCapacity",
+            ),
             (400, "VcpuLimitExceeded", "", "rejected", "QuotaExceeded"),
-            (400, "MaxSpotInstanceCountExceeded", "", "rejected", "QuotaExceeded"),
+            (
+                400,
+                "MaxSpotInstanceCountExceeded",
+                "",
+                "rejected",
+                "QuotaExceeded",
+            ),
             (400, "InvalidAMIID.NotFound", "", "rejected", "InvalidImage"),
             (400, "AuthFailure", images, "rejected", "InvalidImage"),
             (401, "AuthFailure", "", "denied", "InvalidCredentials"),

@@ -50,12 +50,14 @@ fn controllers(config: &Config) -> Result<Controllers, String> {
     let mut controllers = Controllers::default()
         .plain(identity::RoleIdentities)
         .plain(identity::StaticIdentities);
-    if options::runs_unmanaged(config)? {
+    let runs_unmanaged = options::runs_unmanaged(config)?;
+    if runs_unmanaged {
         controllers = cluster::register(config, controllers);
         controllers = machine::register(config, controllers);
     }
     for register in [pool::register, eks::register, bootstrap::register] {
         controllers = register(config, controllers);
     }
+    controllers = machine::register_listeners(config, controllers, runs_unmanaged);
     rosa::register(config, controllers)
 }

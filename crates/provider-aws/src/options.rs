@@ -43,6 +43,7 @@ pub const POOL_CONTROLLERS: &[&str] = &[
     "awsinstancestate",
     "awsmachinepool",
     "awsmanagedmachinepool",
+    "eks-instance-state",
 ];
 pub const CLUSTER_CONCURRENCY: Flag = Flag::number(
     "awscluster-concurrency",
@@ -108,7 +109,10 @@ pub fn admission_gates(config: &Config) -> Gates {
 /// Whether the controllers of self-managed clusters run.
 pub fn runs_unmanaged(config: &Config) -> Result<bool, String> {
     let disabled = config.list(DISABLE_CONTROLLERS);
-    match disabled.iter().find(|it| !it.eq_ignore_ascii_case("unmanaged")) {
+    match disabled
+        .iter()
+        .find(|it| !it.eq_ignore_ascii_case("unmanaged"))
+    {
         Some(other) => Err(format!(
             "--disable-controllers: {other:?} is not a set of controllers; the only one is unmanaged"
         )),

@@ -244,8 +244,26 @@ impl Part {
 }
 
 /// The merge patch from `old` to `new`. It names only fields that one of them has, so fields that
-/// we do not know survive, also beside a removed one.
+/// we do not know survive, also beside a removed one. A part of the status that goes is removed
+/// whole, since an emptied one would still say that there is such a thing.
 pub(crate) fn difference(old: &Value, new: &Value) -> Option<Value> {
+    let mut patch = by_field(old, new)?;
+    if let Some(status) = patch.get_mut("status") {
+        remove_whole(status, &new["status"]);
+    }
+    Some(patch)
+}
+
+fn remove_whole(patch: &mut Value, new: &Value) {
+    for (name, part) in patch.as_object_mut().into_iter().flatten() {
+        match &new[name] {
+            Value::Null => *part = Value::Null,
+            kept => remove_whole(part, kept),
+        }
+    }
+}
+
+fn by_field(old: &Value, new: &Value) -> Option<Value> {
     let nested = |value: &Value| value.is_object() || value.is_null();
     if old == new {
         return None;
@@ -258,7 +276,7 @@ pub(crate) fn difference(old: &Value, new: &Value) -> Option<Value> {
         .filter_map(Value::as_object)
         .flat_map(Map::keys);
     let patch: Map<_, _> = names
-        .filter_map(|name| Some((name.clone(), difference(&old[name], &new[name])?)))
+        .filter_map(|name| Some((name.clone(), by_field(&old[name], &new[name])?)))
         .collect();
     (!patch.is_empty()).then_some(patch.into())
 }
@@ -277,6 +295,14 @@ fn unencodable(error: String) -> Fault {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_part_of_the_status_is_removed_whole() {
+        let old = json!({"status": {"host": {"id": "a"}, "net": {"lb": {"id": "b"}, "id": 1}}});
+        let new = json!({"status": {"net": {"id": 1}}});
+        let patch = json!({"status": {"host": null, "net": {"lb": null}}});
+        assert_eq!(difference(&old, &new), Some(patch));
+    }
 
     #[test]
     fn a_patch_names_only_what_differs() {

@@ -19,7 +19,10 @@ pub(crate) fn admit(admission: Admission, gates: Gates) -> Admission {
     admission
         .defaults::<AwsMachine>(defaults)
         .validates(move |it: &AwsMachine| machine(&it.spec, gates), change)
-        .validates(move |it: &AwsMachineTemplate| template(it, gates), template_change)
+        .validates(
+            move |it: &AwsMachineTemplate| template(it, gates),
+            template_change,
+        )
 }
 
 fn defaults(_: &Request, object: &mut Value) {
@@ -29,7 +32,11 @@ fn defaults(_: &Request, object: &mut Value) {
             set_default(object, "spec.ignition.version", DEFAULT_IGNITION_VERSION);
         }
     } else if object["spec"]["cloudInit"]["insecureSkipSecretsManager"] != true {
-        set_default(object, "spec.cloudInit.secureSecretsBackend", SECRETS_MANAGER);
+        set_default(
+            object,
+            "spec.cloudInit.secureSecretsBackend",
+            SECRETS_MANAGER,
+        );
     }
 }
 
@@ -50,7 +57,10 @@ fn template(template: &AwsMachineTemplate, gates: Gates) -> Verdict {
     for (field, is_set) in [
         ("providerID", spec.provider_id.is_some()),
         ("instanceID", spec.instance_id.is_some()),
-        ("cloudInit.secretPrefix", !spec.cloud_init.secret_prefix.is_empty()),
+        (
+            "cloudInit.secretPrefix",
+            !spec.cloud_init.secret_prefix.is_empty(),
+        ),
         ("cloudInit.secretCount", spec.cloud_init.secret_count != 0),
     ] {
         let message = "belongs to one machine, and cannot be set in a template";
@@ -73,7 +83,10 @@ fn check(at: &str, spec: &AwsMachineSpec, gates: Gates) -> Rules {
     }
     rules.extra_volumes(&field("nonRootVolumes"), &spec.non_root_volumes);
     rules.ssh_key(&field("sshKeyName"), spec.ssh_key_name.as_deref());
-    rules.references(&field("additionalSecurityGroups"), &spec.additional_security_groups);
+    rules.references(
+        &field("additionalSecurityGroups"),
+        &spec.additional_security_groups,
+    );
     rules.tags(&field("additionalTags"), &spec.additional_tags, OWN_TAGS);
     if let Some(pool) = &spec.elastic_ip_pool {
         rules.elastic_ip_pool(&field("elasticIpPool"), pool);
@@ -97,23 +110,58 @@ fn conflicts(spec: &AwsMachineSpec) -> Vec<(&'static str, bool, &'static str)> {
     let preference = spec.capacity_reservation_preference.0.as_str();
     let only_reserved = preference == "CapacityReservationsOnly";
     let is_reserved = spec.capacity_reservation_id.is_some();
-    let (has_host, allocates) = (spec.host_id.is_some(), spec.dynamic_host_allocation.is_some());
+    let (has_host, allocates) = (
+        spec.host_id.is_some(),
+        spec.dynamic_host_allocation.is_some(),
+    );
     let (is_shared, is_bound) = (spec.tenancy != "host", spec.host_affinity == "host");
-    let (lends, needs_new) = (!spec.network_interfaces.is_empty(), "applies only to a new interface; remove it or networkInterfaces");
+    let (lends, needs_new) = (
+        !spec.network_interfaces.is_empty(),
+        "applies only to a new interface; remove it or networkInterfaces",
+    );
     let needs_host = "needs tenancy: host";
     vec![
-        ("publicIP", lends && spec.public_ip == Some(true) && spec.elastic_ip_pool.is_none(), needs_new),
-        ("networkInterfaceType", lends && spec.network_interface_type == "efa", needs_new),
-        ("assignPrimaryIPv6", lends && spec.assign_primary_ipv6 == "enabled", needs_new),
+        (
+            "publicIP",
+            lends && spec.public_ip == Some(true) && spec.elastic_ip_pool.is_none(),
+            needs_new,
+        ),
+        (
+            "networkInterfaceType",
+            lends && spec.network_interface_type == "efa",
+            needs_new,
+        ),
+        (
+            "assignPrimaryIPv6",
+            lends && spec.assign_primary_ipv6 == "enabled",
+            needs_new,
+        ),
         ("cloudInit.secretPrefix", skips && has_prefix, skipped),
         ("cloudInit.secretCount", skips && has_count, skipped),
-        ("cloudInit.secureSecretsBackend", skips && has_backend, skipped),
-        ("cloudInit.secretCount", has_prefix != has_count, "must be set together with secretPrefix"),
-        ("cloudInit", spec.ignition.is_some() && *init != CloudInit::default(), "cannot be set with ignition"),
-        ("elasticIpPool", spec.elastic_ip_pool.is_some() && spec.public_ip != Some(true), "needs publicIP: true"),
+        (
+            "cloudInit.secureSecretsBackend",
+            skips && has_backend,
+            skipped,
+        ),
+        (
+            "cloudInit.secretCount",
+            has_prefix != has_count,
+            "must be set together with secretPrefix",
+        ),
+        (
+            "cloudInit",
+            spec.ignition.is_some() && *init != CloudInit::default(),
+            "cannot be set with ignition",
+        ),
+        (
+            "elasticIpPool",
+            spec.elastic_ip_pool.is_some() && spec.public_ip != Some(true),
+            "needs publicIP: true",
+        ),
         (
             "marketType",
-            spec.spot_market_options.is_some() && !["", "Spot"].contains(&spec.market_type.as_str()),
+            spec.spot_market_options.is_some()
+                && !["", "Spot"].contains(&spec.market_type.as_str()),
             "must be Spot, or left out, when spotMarketOptions is set",
         ),
         (
@@ -136,11 +184,19 @@ fn conflicts(spec: &AwsMachineSpec) -> Vec<(&'static str, bool, &'static str)> {
             spec.placement_group_partition != 0 && spec.placement_group_name.is_empty(),
             "needs placementGroupName",
         ),
-        ("hostID", has_host && allocates, "cannot be set with dynamicHostAllocation"),
+        (
+            "hostID",
+            has_host && allocates,
+            "cannot be set with dynamicHostAllocation",
+        ),
         ("hostID", has_host && is_shared, needs_host),
         ("hostAffinity", is_bound && is_shared, needs_host),
         ("dynamicHostAllocation", allocates && is_shared, needs_host),
-        ("dynamicHostAllocation", allocates && !is_bound, "needs hostAffinity: host"),
+        (
+            "dynamicHostAllocation",
+            allocates && !is_bound,
+            "needs hostAffinity: host",
+        ),
     ]
 }
 
@@ -163,7 +219,11 @@ fn fixed_part(spec: &AwsMachineSpec) -> AwsMachineSpec {
     spec
 }
 
-fn template_change(request: &Request, old: &AwsMachineTemplate, new: &AwsMachineTemplate) -> Vec<Refusal> {
+fn template_change(
+    request: &Request,
+    old: &AwsMachineTemplate,
+    new: &AwsMachineTemplate,
+) -> Vec<Refusal> {
     let (mut old, new) = (old.spec.template.spec.clone(), &new.spec.template.spec);
     // Templates that predate this field may gain it.
     if old.instance_metadata_options.is_none() {

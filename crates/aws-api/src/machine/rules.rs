@@ -22,7 +22,11 @@ impl Rules {
     pub fn volume(&mut self, field: &str, volume: &Volume) {
         let needs_iops = ["io1", "io2"].contains(&volume.type_.as_str());
         let iops = format!("{field}.iops");
-        self.require(!needs_iops || volume.iops != 0, &iops, "is required for io1 and io2");
+        self.require(
+            !needs_iops || volume.iops != 0,
+            &iops,
+            "is required for io1 and io2",
+        );
         if let Some(throughput) = volume.throughput {
             let field = format!("{field}.throughput");
             self.require(volume.type_ == "gp3", &field, "needs type gp3");
@@ -66,15 +70,26 @@ impl Rules {
         self.require(gates.ignition, field, gated);
         let is_recent = !["", "2.3", "3.0"].contains(&ignition.version.as_str());
         let is_stored = ignition.storage_type != IGNITION_IN_USER_DATA;
-        let parts = [("proxy", ignition.proxy.is_some()), ("tls", ignition.tls.is_some())];
+        let parts = [
+            ("proxy", ignition.proxy.is_some()),
+            ("tls", ignition.tls.is_some()),
+        ];
         for (part, _) in parts.into_iter().filter(|(_, is_set)| *is_set) {
             let field = format!("{field}.{part}");
-            let inline = "needs storageType ClusterObjectStore; otherwise set it in the bootstrap data";
+            let inline =
+                "needs storageType ClusterObjectStore; otherwise set it in the bootstrap data";
             self.require(is_stored, &field, inline);
-            self.require(is_recent || !is_stored, &field, "needs version 3.1 or later");
+            self.require(
+                is_recent || !is_stored,
+                &field,
+                "needs version 3.1 or later",
+            );
         }
         if let Some(proxy) = &ignition.proxy {
-            for (name, url) in [("httpProxy", &proxy.http_proxy), ("httpsProxy", &proxy.https_proxy)] {
+            for (name, url) in [
+                ("httpProxy", &proxy.http_proxy),
+                ("httpsProxy", &proxy.https_proxy),
+            ] {
                 let is_url = url.as_deref().is_none_or(is_proxy);
                 let message = "must be a URL such as http://proxy:3128";
                 self.require(is_url, &format!("{field}.proxy.{name}"), message);
@@ -84,7 +99,10 @@ impl Rules {
                 self.require(is_bypass(entry), &format!("{field}.proxy.noProxy"), message);
             }
         }
-        let authorities = ignition.tls.iter().flat_map(|it| &it.certificate_authorities);
+        let authorities = ignition
+            .tls
+            .iter()
+            .flat_map(|it| &it.certificate_authorities);
         for (index, source) in authorities.enumerate() {
             self.require(
                 is_authority(source),
@@ -101,7 +119,9 @@ fn is_proxy(url: &str) -> bool {
 }
 
 fn is_bypass(entry: &str) -> bool {
-    let has_port = entry.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let has_port = entry
+        .rsplit_once(':')
+        .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     entry == "*"
         || has_port
         || entry.parse::<IpAddr>().is_ok()
@@ -112,7 +132,9 @@ fn is_bypass(entry: &str) -> bool {
 fn is_authority(source: &str) -> bool {
     let (scheme, rest) = source.split_once(':').unwrap_or_default();
     match scheme.to_lowercase().as_str() {
-        "data" => (rest.split_once(',')).is_some_and(|(_, data)| BASE64_STANDARD.decode(data).is_ok()),
+        "data" => {
+            (rest.split_once(',')).is_some_and(|(_, data)| BASE64_STANDARD.decode(data).is_ok())
+        }
         scheme => ["http", "https", "tftp", "s3", "arn", "gs"].contains(&scheme),
     }
 }

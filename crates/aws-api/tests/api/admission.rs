@@ -3,7 +3,7 @@ use capstan_aws_api::{hooks, registrations};
 use serde_json::{Value, json};
 
 /// Runs a kind's hooks in the API server's order. Returns the object as defaulted.
-fn admit(kind: &str, old: Option<&Value>, new: Value) -> (Value, Vec<Refusal>) {
+pub fn admit(kind: &str, old: Option<&Value>, new: Value) -> (Value, Vec<Refusal>) {
     let mut request = Request {
         operation: old.map_or(Operation::Create, |_| Operation::Update),
         old_object: old.cloned().unwrap_or_default(),
@@ -37,13 +37,13 @@ fn valid(kind: &str) -> Value {
     json!({"metadata": {"name": "default"}, "spec": spec})
 }
 
-fn with(object: &Value, patch: Value) -> Value {
+pub fn with(object: &Value, patch: Value) -> Value {
     let mut object = object.clone();
     json_patch::merge(&mut object, &patch);
     object
 }
 
-fn fields(refusals: Vec<Refusal>) -> String {
+pub fn fields(refusals: Vec<Refusal>) -> String {
     let fields: Vec<_> = refusals.into_iter().map(|it| it.field).collect();
     fields.join(" ").replace("spec.", "")
 }

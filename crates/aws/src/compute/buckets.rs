@@ -21,7 +21,9 @@ impl Aws {
     pub fn bucket_is_empty<'a>(&'a self, bucket: &'a str) -> Reply<'a, Option<bool>> {
         Box::pin(async move {
             let request = self.clients.s3.list_objects_v2().bucket(bucket).max_keys(1);
-            let reply = self.find(Call::new(S3, "ListObjectsV2", request.send())).await?;
+            let reply = self
+                .find(Call::new(S3, "ListObjectsV2", request.send()))
+                .await?;
             Ok(reply.map(|reply| reply.contents().is_empty()))
         })
     }
@@ -31,10 +33,16 @@ impl Aws {
         Box::pin(async move {
             let arn = self.bucket_arn(bucket);
             let request = self.clients.tagging.get_resources().resource_arn_list(&arn);
-            let reply = self.read(Call::new(TAGGING, "GetResources", request.send())).await?;
+            let reply = self
+                .read(Call::new(TAGGING, "GetResources", request.send()))
+                .await?;
             let found = reply.resource_tag_mapping_list().iter();
-            let tags = found.filter(|it| it.resource_arn() == Some(&arn)).flat_map(|it| it.tags());
-            Ok(tags.map(|tag| (text(tag.key()), text(tag.value()))).collect())
+            let tags = found
+                .filter(|it| it.resource_arn() == Some(&arn))
+                .flat_map(|it| it.tags());
+            Ok(tags
+                .map(|tag| (text(tag.key()), text(tag.value())))
+                .collect())
         })
     }
 
@@ -44,13 +52,15 @@ impl Aws {
 
     pub fn create_bucket<'a>(&'a self, bucket: &'a str) -> Reply<'a, ()> {
         Box::pin(async move {
-            let place = CreateBucketConfiguration::builder().location_constraint(self.region().into());
+            let place =
+                CreateBucketConfiguration::builder().location_constraint(self.region().into());
             let place = (self.region() != FIRST_REGION).then(|| place.build());
             let request = self.clients.s3.create_bucket().bucket(bucket);
             let request = request.set_create_bucket_configuration(place);
             let call = Call::new(S3, "CreateBucket", request.send());
             let change = Change::create("CreateBucket", format!("bucket {bucket}"));
-            self.adjust(change, call.tolerating(&["BucketAlreadyOwnedByYou"])).await
+            self.adjust(change, call.tolerating(&["BucketAlreadyOwnedByYou"]))
+                .await
         })
     }
 
@@ -63,12 +73,18 @@ impl Aws {
             let request = self.clients.s3.put_bucket_tagging().bucket(bucket);
             let request = request.tagging(tagging.build().map_err(incomplete)?);
             let call = Call::new(S3, "PutBucketTagging", request.send());
-            self.update(format!("the tags of bucket {bucket}"), call).await
+            self.update(format!("the tags of bucket {bucket}"), call)
+                .await
         })
     }
 
     pub fn set_bucket_policy(&self, bucket: &str, policy: &str) -> Reply<'_, ()> {
-        let request = self.clients.s3.put_bucket_policy().bucket(bucket).policy(policy);
+        let request = self
+            .clients
+            .s3
+            .put_bucket_policy()
+            .bucket(bucket)
+            .policy(policy);
         let call = Call::new(S3, "PutBucketPolicy", request.send());
         Box::pin(self.update(format!("the policy of bucket {bucket}"), call))
     }
@@ -78,14 +94,24 @@ impl Aws {
         Box::pin(async move {
             let rule = LifecycleRule::builder()
                 .id(folder)
-                .filter(LifecycleRuleFilter::builder().prefix(format!("{folder}/")).build())
+                .filter(
+                    LifecycleRuleFilter::builder()
+                        .prefix(format!("{folder}/"))
+                        .build(),
+                )
                 .expiration(LifecycleExpiration::builder().days(1).build())
                 .status(ExpirationStatus::Enabled);
-            let rules = BucketLifecycleConfiguration::builder().rules(rule.build().map_err(incomplete)?);
-            let request = self.clients.s3.put_bucket_lifecycle_configuration().bucket(bucket);
+            let rules =
+                BucketLifecycleConfiguration::builder().rules(rule.build().map_err(incomplete)?);
+            let request = self
+                .clients
+                .s3
+                .put_bucket_lifecycle_configuration()
+                .bucket(bucket);
             let request = request.lifecycle_configuration(rules.build().map_err(incomplete)?);
             let call = Call::new(S3, "PutBucketLifecycleConfiguration", request.send());
-            self.update(format!("the lifecycle of bucket {bucket}"), call).await
+            self.update(format!("the lifecycle of bucket {bucket}"), call)
+                .await
         })
     }
 
@@ -98,7 +124,12 @@ impl Aws {
     pub fn object_keys<'a>(&'a self, bucket: &'a str, prefix: &'a str) -> Reply<'a, Vec<String>> {
         Box::pin(self.list(
             move |token| {
-                let request = self.clients.s3.list_objects_v2().bucket(bucket).prefix(prefix);
+                let request = self
+                    .clients
+                    .s3
+                    .list_objects_v2()
+                    .bucket(bucket)
+                    .prefix(prefix);
                 let request = request.set_continuation_token(token);
                 Call::new(S3, "ListObjectsV2", request.send())
             },
@@ -113,8 +144,14 @@ impl Aws {
     pub fn object_mark<'a>(&'a self, bucket: &'a str, key: &'a str) -> Reply<'a, Option<String>> {
         Box::pin(async move {
             let request = self.clients.s3.head_object().bucket(bucket).key(key);
-            let reply = self.find(Call::new(S3, "HeadObject", request.send())).await?;
-            Ok(reply.map(|it| it.metadata.and_then(|mut it| it.remove(MARK)).unwrap_or_default()))
+            let reply = self
+                .find(Call::new(S3, "HeadObject", request.send()))
+                .await?;
+            Ok(reply.map(|it| {
+                it.metadata
+                    .and_then(|mut it| it.remove(MARK))
+                    .unwrap_or_default()
+            }))
         })
     }
 
@@ -130,14 +167,23 @@ impl Aws {
         Box::pin(self.adjust(change, call))
     }
 
+    /// It counts as an update, since protection must not keep spent bootstrap data around.
     pub fn delete_object(&self, bucket: &str, key: &str) -> Reply<'_, ()> {
         let request = self.clients.s3.delete_object().bucket(bucket).key(key);
         let call = Call::new(S3, "DeleteObject", request.send());
-        Box::pin(self.delete(format!("object s3://{bucket}/{key}"), call))
+        Box::pin(self.update(
+            format!("object s3://{bucket}/{key}"),
+            call.tolerating(&["NoSuchBucket"]),
+        ))
     }
 
     /// A URL from which anyone can read the object for so long. Nothing is sent.
-    pub fn presigned_url<'a>(&'a self, bucket: &'a str, key: &'a str, life: Duration) -> Reply<'a, String> {
+    pub fn presigned_url<'a>(
+        &'a self,
+        bucket: &'a str,
+        key: &'a str,
+        life: Duration,
+    ) -> Reply<'a, String> {
         Box::pin(async move {
             self.ready().await?;
             let refused = |cause: &str| {

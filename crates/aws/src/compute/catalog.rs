@@ -1,11 +1,11 @@
 //! What a launch chooses from: images, instance types, subnets and security groups.
 
-use aws_sdk_ec2::types::{self, SubnetCidrBlockStateCode};
+use aws_sdk_ec2::types;
 use capstan_door::Fault;
 
 use super::{Filter, wire_filters, word};
 use crate::calls::{Call, EC2, SSM};
-use crate::ec2::{PAGE_SIZE, filter, plain_tags};
+use crate::ec2::{PAGE_SIZE, filter};
 use crate::{Aws, Reply, Tags, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,7 +42,9 @@ impl Aws {
         Box::pin(async move {
             let request = self.clients.ec2.describe_images().image_ids(id);
             let call = Call::new(EC2, "DescribeImages", request.send());
-            let reply = self.find(call.tolerating(&["InvalidAMIID.Unavailable"])).await?;
+            let reply = self
+                .find(call.tolerating(&["InvalidAMIID.Unavailable"]))
+                .await?;
             Ok(reply.and_then(|reply| reply.images().first().map(image)))
         })
     }
@@ -67,14 +69,20 @@ impl Aws {
     pub fn public_parameter<'a>(&'a self, name: &'a str) -> Reply<'a, Option<String>> {
         Box::pin(async move {
             let request = self.clients.ssm.get_parameter().name(name);
-            let reply = self.find(Call::new(SSM, "GetParameter", request.send())).await?;
+            let reply = self
+                .find(Call::new(SSM, "GetParameter", request.send()))
+                .await?;
             Ok(reply.and_then(|reply| reply.parameter?.value))
         })
     }
 
     pub fn instance_type<'a>(&'a self, name: &'a str) -> Reply<'a, InstanceType> {
         Box::pin(async move {
-            let request = self.clients.ec2.describe_instance_types().instance_types(name.into());
+            let request = self
+                .clients
+                .ec2
+                .describe_instance_types()
+                .instance_types(name.into());
             let call = Call::new(EC2, "DescribeInstanceTypes", request.send());
             let reply = self.find(call.tolerating(&["InvalidInstanceType"])).await?;
             let found = reply.as_ref().and_then(|it| it.instance_types().first());
@@ -94,36 +102,28 @@ impl Aws {
 
     /// By id, so that every attempt chooses the same.
     pub fn subnets_matching<'a>(&'a self, filters: &'a [Filter]) -> Reply<'a, Vec<FoundSubnet>> {
-        let subnets = self.list(
-            move |token| {
-                let request = self.clients.ec2.describe_subnets();
-                let request = request.set_filters(wire_filters(filters));
-                let request = request.max_results(PAGE_SIZE).set_next_token(token);
-                Call::new(EC2, "DescribeSubnets", request.send())
-            },
-            |page| (page.subnets().iter().map(subnet).collect(), page.next_token),
-        );
         Box::pin(async move {
-            let mut subnets: Vec<FoundSubnet> = subnets.await?;
-            subnets.sort_by(|a, b| a.id.cmp(&b.id));
-            Ok(subnets)
+            let subnets = self
+                .subnets(filters)
+                .await?
+                .into_iter()
+                .map(|it| FoundSubnet {
+                    has_ipv6: !it.ipv6_cidr.is_empty(),
+                    id: it.id,
+                    zone: it.zone,
+                    vpc: it.vpc,
+                    tags: it.tags,
+                });
+            Ok(subnets.collect())
         })
     }
 
     /// The ids of the matching security groups, as of the last minute.
     pub fn groups_matching<'a>(&'a self, filters: &'a [Filter]) -> Reply<'a, Vec<String>> {
-        let ids = self.list(
-            move |token| {
-                let request = self.clients.ec2.describe_security_groups();
-                let request = request.set_filters(wire_filters(filters));
-                let request = request.max_results(PAGE_SIZE).set_next_token(token);
-                Call::new(EC2, "DescribeSecurityGroups", request.send())
-            },
-            |page| {
-                let ids = page.security_groups().iter().map(|it| text(it.group_id()));
-                (ids.collect(), page.next_token)
-            },
-        );
+        let ids = async move {
+            let groups = self.security_groups(filters).await?;
+            Ok(groups.into_iter().map(|it| it.id).collect())
+        };
         self.remembered(format!("groups {filters:?}"), Box::pin(ids))
     }
 
@@ -138,14 +138,26 @@ impl Aws {
     }
 
     async fn dhcp_domain_name(&self, vpc: &str) -> Result<String, Fault> {
-        let request = self.clients.ec2.describe_vpcs().filters(filter("vpc-id", &[vpc]));
-        let vpcs = self.read(Call::new(EC2, "DescribeVpcs", request.send())).await?;
+        let request = self
+            .clients
+            .ec2
+            .describe_vpcs()
+            .filters(filter("vpc-id", &[vpc]));
+        let vpcs = self
+            .read(Call::new(EC2, "DescribeVpcs", request.send()))
+            .await?;
         let options = vpcs.vpcs().first().and_then(|it| it.dhcp_options_id());
         let Some(options) = options.filter(|id| *id != "default") else {
             return Ok(String::new());
         };
-        let request = self.clients.ec2.describe_dhcp_options().dhcp_options_ids(options);
-        let reply = self.find(Call::new(EC2, "DescribeDhcpOptions", request.send())).await?;
+        let request = self
+            .clients
+            .ec2
+            .describe_dhcp_options()
+            .dhcp_options_ids(options);
+        let reply = self
+            .find(Call::new(EC2, "DescribeDhcpOptions", request.send()))
+            .await?;
         let sets = reply.iter().flat_map(|it| it.dhcp_options());
         let mut settings = sets.flat_map(|it| it.dhcp_configurations());
         let setting = settings.find(|it| it.key() == Some("domain-name"));
@@ -164,17 +176,5 @@ fn image(it: &types::Image) -> Image {
         is_windows: platform.to_lowercase().contains("windows"),
         root_device: text(it.root_device_name()),
         root_size: root.and_then(|it| it.ebs()?.volume_size()),
-    }
-}
-
-fn subnet(it: &types::Subnet) -> FoundSubnet {
-    let blocks = it.ipv6_cidr_block_association_set().iter();
-    let mut states = blocks.filter_map(|it| it.ipv6_cidr_block_state()?.state());
-    FoundSubnet {
-        id: text(it.subnet_id()),
-        zone: text(it.availability_zone()),
-        vpc: text(it.vpc_id()),
-        has_ipv6: states.any(|it| *it == SubnetCidrBlockStateCode::Associated),
-        tags: plain_tags(it.tags()),
     }
 }

@@ -34,7 +34,9 @@ impl Aws {
     pub fn rule<'a>(&'a self, name: &'a str) -> Reply<'a, Option<Rule>> {
         Box::pin(async move {
             let request = self.clients.eventbridge.describe_rule().name(name);
-            let reply = self.find(Call::new(EVENTBRIDGE, "DescribeRule", request.send())).await?;
+            let reply = self
+                .find(Call::new(EVENTBRIDGE, "DescribeRule", request.send()))
+                .await?;
             Ok(reply.map(|rule| Rule {
                 description: text(rule.description()),
                 pattern: text(rule.event_pattern()),
@@ -44,7 +46,11 @@ impl Aws {
     }
 
     pub fn put_rule(&self, name: &str, rule: &Rule, is_new: bool) -> Reply<'_, ()> {
-        let state = if rule.is_enabled { RuleState::Enabled } else { RuleState::Disabled };
+        let state = if rule.is_enabled {
+            RuleState::Enabled
+        } else {
+            RuleState::Disabled
+        };
         let request = (self.clients.eventbridge.put_rule())
             .name(name)
             .set_description(given(&rule.description))
@@ -65,21 +71,43 @@ impl Aws {
                 let request = request.rule(rule).set_next_token(token);
                 Call::new(EVENTBRIDGE, "ListTargetsByRule", request.send())
             },
-            |page| (page.targets().iter().map(|it| text(it.id())).collect(), page.next_token),
+            |page| {
+                (
+                    page.targets().iter().map(|it| text(it.id())).collect(),
+                    page.next_token,
+                )
+            },
         ))
     }
 
-    pub fn add_rule_target<'a>(&'a self, rule: &'a str, id: &'a str, arn: &'a str) -> Reply<'a, ()> {
+    pub fn add_rule_target<'a>(
+        &'a self,
+        rule: &'a str,
+        id: &'a str,
+        arn: &'a str,
+    ) -> Reply<'a, ()> {
         Box::pin(async move {
-            let target = Target::builder().id(id).arn(arn).build().map_err(incomplete)?;
-            let request = self.clients.eventbridge.put_targets().rule(rule).targets(target);
+            let target = Target::builder()
+                .id(id)
+                .arn(arn)
+                .build()
+                .map_err(incomplete)?;
+            let request = self
+                .clients
+                .eventbridge
+                .put_targets()
+                .rule(rule)
+                .targets(target);
             let call = Call::new(EVENTBRIDGE, "PutTargets", request.send());
             let change = Change::update("PutTargets", format!("the targets of rule {rule}"));
             let reply = self.change(change, call).await?;
             let Some(failed) = reply.failed_entries().first() else {
                 return Ok(());
             };
-            let message = format!("rule {rule} did not take its target ({})", text(failed.error_code()));
+            let message = format!(
+                "rule {rule} did not take its target ({})",
+                text(failed.error_code())
+            );
             Err(Fault::transient("AWSNotReady", message))
         })
     }
@@ -99,16 +127,25 @@ impl Aws {
     pub fn queue<'a>(&'a self, name: &'a str) -> Reply<'a, Option<Queue>> {
         Box::pin(async move {
             let request = self.clients.sqs.get_queue_url().queue_name(name);
-            let reply = self.find(Call::new(SQS, "GetQueueUrl", request.send())).await?;
+            let reply = self
+                .find(Call::new(SQS, "GetQueueUrl", request.send()))
+                .await?;
             let Some(url) = reply.and_then(|it| it.queue_url) else {
                 return Ok(None);
             };
             let request = self.clients.sqs.get_queue_attributes().queue_url(&url);
             let request = request.attribute_names(QueueAttributeName::Policy);
-            let reply = self.find(Call::new(SQS, "GetQueueAttributes", request.send())).await?;
+            let reply = self
+                .find(Call::new(SQS, "GetQueueAttributes", request.send()))
+                .await?;
             Ok(reply.map(|reply| {
-                let policy = reply.attributes.and_then(|mut it| it.remove(&QueueAttributeName::Policy));
-                Queue { url, policy: policy.unwrap_or_default() }
+                let policy = reply
+                    .attributes
+                    .and_then(|mut it| it.remove(&QueueAttributeName::Policy));
+                Queue {
+                    url,
+                    policy: policy.unwrap_or_default(),
+                }
             }))
         })
     }
@@ -123,7 +160,11 @@ impl Aws {
     }
 
     pub fn set_queue_policy(&self, queue: &Queue, policy: &str) -> Reply<'_, ()> {
-        let request = self.clients.sqs.set_queue_attributes().queue_url(&queue.url);
+        let request = self
+            .clients
+            .sqs
+            .set_queue_attributes()
+            .queue_url(&queue.url);
         let request = request.attributes(QueueAttributeName::Policy, policy);
         let call = Call::new(SQS, "SetQueueAttributes", request.send());
         Box::pin(self.update(format!("the policy of queue {}", queue.url), call))
@@ -140,7 +181,9 @@ impl Aws {
         Box::pin(async move {
             let request = self.clients.sqs.receive_message().queue_url(&queue.url);
             let request = request.max_number_of_messages(10).wait_time_seconds(1);
-            let reply = self.find(Call::new(SQS, "ReceiveMessage", request.send())).await?;
+            let reply = self
+                .find(Call::new(SQS, "ReceiveMessage", request.send()))
+                .await?;
             let messages = reply.iter().flat_map(|it| it.messages()).map(|it| Message {
                 body: text(it.body()),
                 receipt: text(it.receipt_handle()),

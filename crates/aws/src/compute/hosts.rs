@@ -37,13 +37,21 @@ impl Aws {
     pub fn host<'a>(&'a self, id: &'a str) -> Reply<'a, Option<Host>> {
         Box::pin(async move {
             let request = self.clients.ec2.describe_hosts().host_ids(id);
-            let reply = self.find(Call::new(EC2, "DescribeHosts", request.send())).await?;
+            let reply = self
+                .find(Call::new(EC2, "DescribeHosts", request.send()))
+                .await?;
             Ok(reply.and_then(|reply| held(reply.hosts()).pop()))
         })
     }
 
     /// Returns the host's id.
-    pub fn allocate_host(&self, instance_type: &str, zone: &str, token: &str, tags: &Tags) -> Reply<'_, String> {
+    pub fn allocate_host(
+        &self,
+        instance_type: &str,
+        zone: &str,
+        token: &str,
+        tags: &Tags,
+    ) -> Reply<'_, String> {
         let request = (self.clients.ec2.allocate_hosts())
             .quantity(1)
             .instance_type(instance_type)
@@ -55,7 +63,9 @@ impl Aws {
         let reply = self.create(format!("a host for {instance_type} in {zone}"), call);
         Box::pin(async move {
             let id = reply.await?.host_ids().first().cloned();
-            id.ok_or_else(|| Fault::transient("AWSUnavailable", "ec2:AllocateHosts returned no host"))
+            id.ok_or_else(|| {
+                Fault::transient("AWSUnavailable", "ec2:AllocateHosts returned no host")
+            })
         })
     }
 
@@ -63,7 +73,9 @@ impl Aws {
         Box::pin(async move {
             let request = self.clients.ec2.release_hosts().host_ids(id);
             let call = Call::new(EC2, "ReleaseHosts", request.send());
-            let reply = self.change(Change::delete("ReleaseHosts", format!("host {id}")), call).await?;
+            let reply = self
+                .change(Change::delete("ReleaseHosts", format!("host {id}")), call)
+                .await?;
             // The call succeeds even where the host stays, as it does while an instance is on it.
             let Some(refusal) = reply.unsuccessful().first() else {
                 return Ok(());
@@ -76,7 +88,9 @@ impl Aws {
 }
 
 fn held(hosts: &[types::Host]) -> Vec<Host> {
-    let held = hosts.iter().filter(|it| !word(it.state()).starts_with("released"));
+    let held = hosts
+        .iter()
+        .filter(|it| !word(it.state()).starts_with("released"));
     let host = |it: &types::Host| Host {
         id: text(it.host_id()),
         tags: plain_tags(it.tags()),

@@ -201,7 +201,10 @@ fn attachment(it: &InstanceNetworkInterface) -> Attachment {
     let primary = ipv6.find(|it| it.is_primary_ipv6() == Some(true));
     Attachment {
         id: text(it.network_interface_id()),
-        device: it.attachment().and_then(|it| it.device_index()).unwrap_or(0),
+        device: it
+            .attachment()
+            .and_then(|it| it.device_index())
+            .unwrap_or(0),
         groups: group_ids(it.groups()),
         private_name: text(it.private_dns_name()),
         private_ip: text(it.private_ip_address()),

@@ -4,7 +4,9 @@ use crate::{Aws, Reply};
 impl Aws {
     pub fn set_interface_groups(&self, id: &str, groups: &[String]) -> Reply<'_, ()> {
         let request = self.clients.ec2.modify_network_interface_attribute();
-        let request = request.network_interface_id(id).set_groups(Some(groups.into()));
+        let request = request
+            .network_interface_id(id)
+            .set_groups(Some(groups.into()));
         let call = Call::new(EC2, "ModifyNetworkInterfaceAttribute", request.send());
         Box::pin(self.update(format!("the security groups of interface {id}"), call))
     }

@@ -85,8 +85,11 @@ pub enum Market {
 impl Aws {
     pub fn run_instance<'a>(&'a self, launch: &'a Launch) -> Reply<'a, Ec2Instance> {
         Box::pin(async move {
-            let profile = given::<String>(&launch.profile)
-                .map(|name| IamInstanceProfileSpecification::builder().name(name).build());
+            let profile = given::<String>(&launch.profile).map(|name| {
+                IamInstanceProfileSpecification::builder()
+                    .name(name)
+                    .build()
+            });
             let disks: Vec<_> = launch.disks.iter().map(mapping).collect();
             let mut request = (self.clients.ec2.run_instances())
                 .min_count(1)
@@ -113,10 +116,14 @@ impl Aws {
                 request = request.tag_specifications(tag_specification(resource, &launch.tags));
             }
             let call = Call::new(EC2, "RunInstances", request.send());
-            let reply = self.create(format!("instance {}", launch.name), call).await?;
+            let reply = self
+                .create(format!("instance {}", launch.name), call)
+                .await?;
             let instance = reply.instances().first().map(instances::plain);
             let instance = instance.filter(|it| !it.id.is_empty());
-            instance.ok_or_else(|| Fault::transient("AWSUnavailable", "ec2:RunInstances returned no instance"))
+            instance.ok_or_else(|| {
+                Fault::transient("AWSUnavailable", "ec2:RunInstances returned no instance")
+            })
         })
     }
 }
@@ -128,7 +135,13 @@ fn interfaces(network: &Network) -> Vec<InstanceNetworkInterfaceSpecification> {
             let lent = |(index, id)| device(index).network_interface_id(id).build();
             (0..).zip(ids).map(lent).collect()
         }
-        Network::New { subnet, groups, interface_type, public_ip, primary_ipv6 } => {
+        Network::New {
+            subnet,
+            groups,
+            interface_type,
+            public_ip,
+            primary_ipv6,
+        } => {
             let interface = device(0)
                 .subnet_id(subnet)
                 .set_groups(Some(groups.clone()).filter(|it| !it.is_empty()))
@@ -165,19 +178,25 @@ fn market(market: &Market) -> Option<InstanceMarketOptionsRequest> {
                 .spot_instance_type(SpotInstanceType::OneTime)
                 .instance_interruption_behavior(InstanceInterruptionBehavior::Terminate)
                 .set_max_price(given(max_price));
-            options.market_type(MarketType::Spot).spot_options(spot.build())
+            options
+                .market_type(MarketType::Spot)
+                .spot_options(spot.build())
         }
     };
     Some(options.build())
 }
 
 fn reservation(launch: &Launch) -> Option<CapacityReservationSpecification> {
-    let target = given::<String>(&launch.reservation)
-        .map(|id| CapacityReservationTarget::builder().capacity_reservation_id(id).build());
+    let target = given::<String>(&launch.reservation).map(|id| {
+        CapacityReservationTarget::builder()
+            .capacity_reservation_id(id)
+            .build()
+    });
     let specification = CapacityReservationSpecification::builder()
         .set_capacity_reservation_target(target)
         .set_capacity_reservation_preference(given(&launch.reservation_preference));
-    Some(specification.build()).filter(|it| *it != CapacityReservationSpecification::builder().build())
+    Some(specification.build())
+        .filter(|it| *it != CapacityReservationSpecification::builder().build())
 }
 
 fn placement(launch: &Launch) -> Option<Placement> {

@@ -56,6 +56,7 @@ fn incomplete(error: BuildError) -> Fault {
 }
 
 fn tag_filters(tags: &crate::Tags) -> Vec<types::Filter> {
-    let filter = |(key, value): (&String, &String)| crate::ec2::filter(&format!("tag:{key}"), &[value]);
+    let filter =
+        |(key, value): (&String, &String)| crate::ec2::filter(&format!("tag:{key}"), &[value]);
     tags.iter().map(filter).collect()
 }

@@ -71,7 +71,11 @@ impl Aws {
 
     /// The instance as a recent listing has it. One listing covers every cluster that is asked
     /// about; `cluster` is the key of a tag that all of one's instances have.
-    pub fn resting_instance<'a>(&'a self, id: &'a str, cluster: &'a str) -> Reply<'a, Option<Ec2Instance>> {
+    pub fn resting_instance<'a>(
+        &'a self,
+        id: &'a str,
+        cluster: &'a str,
+    ) -> Reply<'a, Option<Ec2Instance>> {
         Box::pin(async move {
             let (roster, now) = (&self.clients.roster, Instant::now());
             roster.clusters.lock().insert(cluster.into(), now);
@@ -79,15 +83,26 @@ impl Aws {
             let tolerance = tolerance(last_read.map(|at| now.duration_since(at)));
             let mut listing = roster.listing.lock().await;
             let serves = |it: &Listing| {
-                now.duration_since(it.begun) <= tolerance && it.clusters.iter().any(|it| it == cluster)
+                now.duration_since(it.begun) <= tolerance
+                    && it.clusters.iter().any(|it| it == cluster)
             };
             if !listing.as_ref().is_some_and(serves) {
                 let (begun, clusters) = (Instant::now(), roster.wanted_clusters());
                 let instances = self.instances_with_any("tag-key", &clusters).await?;
-                let instances = instances.into_iter().map(|it| (it.id.clone(), it)).collect();
-                *listing = Some(Listing { begun, clusters, instances });
+                let instances = instances
+                    .into_iter()
+                    .map(|it| (it.id.clone(), it))
+                    .collect();
+                *listing = Some(Listing {
+                    begun,
+                    clusters,
+                    instances,
+                });
             }
-            let listed = listing.as_ref().and_then(|it| it.instances.get(id)).cloned();
+            let listed = listing
+                .as_ref()
+                .and_then(|it| it.instances.get(id))
+                .cloned();
             drop(listing);
             match listed {
                 Some(instance) => Ok(Some(instance)),
@@ -97,7 +112,11 @@ impl Aws {
     }
 
     /// A recent answer to the same question, or else that of `ask`. An empty one is not kept.
-    pub(super) fn remembered<'a>(&'a self, question: String, ask: Reply<'a, Vec<String>>) -> Reply<'a, Vec<String>> {
+    pub(super) fn remembered<'a>(
+        &'a self,
+        question: String,
+        ask: Reply<'a, Vec<String>>,
+    ) -> Reply<'a, Vec<String>> {
         Box::pin(async move {
             let mut answers = self.clients.roster.answers.lock().await;
             answers.retain(|_, (at, _)| at.elapsed() < LONGEST_LIFE);

@@ -1,5 +1,7 @@
 //! Bootstrap data in Secrets Manager and in Parameter Store. The provider may write and delete
 //! these but not read them, so an entry that exists is taken to hold the same data.
+//!
+//! Deleting one counts as an update, since a machine's protection must not keep its secrets around.
 
 use aws_sdk_ssm::types::ParameterType;
 use aws_smithy_types::Blob;
@@ -11,7 +13,12 @@ use crate::{Aws, Reply, Tags};
 
 impl Aws {
     pub fn create_secret(&self, name: &str, data: &[u8], tags: &Tags) -> Reply<'_, ()> {
-        let tag = |(key, value)| aws_sdk_secretsmanager::types::Tag::builder().key(key).value(value).build();
+        let tag = |(key, value)| {
+            aws_sdk_secretsmanager::types::Tag::builder()
+                .key(key)
+                .value(value)
+                .build()
+        };
         let request = (self.clients.secrets_manager.create_secret())
             .name(name)
             .secret_binary(Blob::new(data))
@@ -25,12 +32,25 @@ impl Aws {
         let request = self.clients.secrets_manager.delete_secret();
         let request = request.secret_id(name).force_delete_without_recovery(true);
         let call = Call::new(SECRETS_MANAGER, "DeleteSecret", request.send());
-        Box::pin(self.delete(format!("secret {name}"), call))
+        Box::pin(self.update(
+            format!("secret {name}"),
+            call.tolerating(&["ResourceNotFoundException"]),
+        ))
     }
 
-    pub fn create_secret_parameter<'a>(&'a self, name: &'a str, value: &'a str, tags: &'a Tags) -> Reply<'a, ()> {
+    pub fn create_secret_parameter<'a>(
+        &'a self,
+        name: &'a str,
+        value: &'a str,
+        tags: &'a Tags,
+    ) -> Reply<'a, ()> {
         Box::pin(async move {
-            let tag = |(key, value)| aws_sdk_ssm::types::Tag::builder().key(key).value(value).build();
+            let tag = |(key, value)| {
+                aws_sdk_ssm::types::Tag::builder()
+                    .key(key)
+                    .value(value)
+                    .build()
+            };
             let tags = tags.iter().map(tag).collect::<Result<_, _>>();
             let request = (self.clients.ssm.put_parameter())
                 .name(name)
@@ -39,13 +59,17 @@ impl Aws {
                 .set_tags(Some(tags.map_err(incomplete)?));
             let call = Call::new(SSM, "PutParameter", request.send());
             let change = Change::create("PutParameter", format!("parameter {name}"));
-            self.adjust(change, call.tolerating(&["ParameterAlreadyExists"])).await
+            self.adjust(change, call.tolerating(&["ParameterAlreadyExists"]))
+                .await
         })
     }
 
     pub fn delete_parameter(&self, name: &str) -> Reply<'_, ()> {
         let request = self.clients.ssm.delete_parameter().name(name);
         let call = Call::new(SSM, "DeleteParameter", request.send());
-        Box::pin(self.delete(format!("parameter {name}"), call))
+        Box::pin(self.update(
+            format!("parameter {name}"),
+            call.tolerating(&["ParameterNotFound"]),
+        ))
     }
 }

@@ -17,8 +17,17 @@ pub fn doubt(token: &str) -> String {
 }
 
 impl Run<'_> {
-    pub async fn keep_address(&self, object: &AwsMachine, instance: &Ec2Instance) -> Result<Progress, Fault> {
-        let Some((pool, interface)) = object.spec.elastic_ip_pool.as_ref().zip(instance.interfaces.first()) else {
+    pub async fn keep_address(
+        &self,
+        object: &AwsMachine,
+        instance: &Ec2Instance,
+    ) -> Result<Progress, Fault> {
+        let Some((pool, interface)) = object
+            .spec
+            .elastic_ip_pool
+            .as_ref()
+            .zip(instance.interfaces.first())
+        else {
             return Ok(Progress::Done);
         };
         // It was launched without a public address, so any that it has is the one.
@@ -26,8 +35,15 @@ impl Run<'_> {
             return Ok(Progress::Done);
         }
         let (doubts, doubt) = (&self.machines.doubts, doubt(self.token()));
-        let waiting = self.pending("WaitingForElasticIP", "the instance does not show its Elastic IP yet");
-        let address = match find(self.aws, self.proof, Some(&instance.id)).await?.into_iter().next() {
+        let waiting = self.pending(
+            "WaitingForElasticIP",
+            "the instance does not show its Elastic IP yet",
+        );
+        let address = match find(self.aws, self.proof, Some(&instance.id))
+            .await?
+            .into_iter()
+            .next()
+        {
             Some(address) => address,
             None if doubts.is_open(&doubt) => return Ok(waiting),
             None => {
@@ -36,12 +52,18 @@ impl Run<'_> {
                 let mut tags = names::owned(cluster, &name, &role, &self.inputs.site.tags);
                 tags.extend(marks::tags(self.proof.mark()));
                 let may_fall_back = pool.public_ipv4_pool_fallback_order == "amazon-pool";
-                let allocation = self.aws.allocate_address(pool.public_ipv4_pool.as_deref(), may_fall_back, &tags);
+                let allocation = self.aws.allocate_address(
+                    pool.public_ipv4_pool.as_deref(),
+                    may_fall_back,
+                    &tags,
+                );
                 doubts.creating(&doubt, allocation).await?
             }
         };
         if address.association.is_empty() {
-            self.aws.associate_address(&address.id, &interface.id).await?;
+            self.aws
+                .associate_address(&address.id, &interface.id)
+                .await?;
         }
         Ok(waiting)
     }
@@ -62,10 +84,15 @@ pub async fn release(aws: &Aws, proof: &Proof, instance: Option<&str>) -> Result
 
 async fn find(aws: &Aws, proof: &Proof, instance: Option<&str>) -> Result<Vec<Address>, Fault> {
     let tags = search_tags(proof.mark());
-    let filters: Vec<_> = tags.iter().map(|(key, value)| Filter::tag(key, value)).collect();
+    let filters: Vec<_> = tags
+        .iter()
+        .map(|(key, value)| Filter::tag(key, value))
+        .collect();
     let mut found = aws.addresses(&filters).await?;
     if let Some(id) = instance.filter(|_| found.is_empty() && proof.is_recovered()) {
-        found = aws.addresses(&[Filter::tag(names::ROLE, &role(id))]).await?;
+        found = aws
+            .addresses(&[Filter::tag(names::ROLE, &role(id))])
+            .await?;
         found.retain(|it| it.instance.is_empty() || it.instance == id);
     }
     let claims = instance.map(title::claim_by_id);

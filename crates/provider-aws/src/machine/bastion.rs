@@ -50,7 +50,9 @@ pub async fn converge(
     }
     let outcome = provide(owner, wanted, status).await;
     pass.condition(match &outcome {
-        Ok(Progress::Pending(why, _)) => Condition::new(CONDITION, Truth::False, why.reason.clone()),
+        Ok(Progress::Pending(why, _)) => {
+            Condition::new(CONDITION, Truth::False, why.reason.clone())
+        }
         _ => super::condition(CONDITION, "BastionHostFailed", &outcome),
     });
     outcome
@@ -58,7 +60,11 @@ pub async fn converge(
 
 pub async fn destroy(owner: &Owner<'_>, vpc: &str, poll: Duration) -> Result<Progress, Fault> {
     let mut progress = Progress::Done;
-    for instance in find(owner, vpc).await?.iter().filter(|it| !it.is_terminated()) {
+    for instance in find(owner, vpc)
+        .await?
+        .iter()
+        .filter(|it| !it.is_terminated())
+    {
         if !instance.is_ending() {
             owner.aws.terminate_instance(&instance.id).await?;
         }
@@ -68,7 +74,11 @@ pub async fn destroy(owner: &Owner<'_>, vpc: &str, poll: Duration) -> Result<Pro
     Ok(progress)
 }
 
-async fn provide(owner: &Owner<'_>, wanted: &Wanted<'_>, status: &mut Option<Instance>) -> Result<Progress, Fault> {
+async fn provide(
+    owner: &Owner<'_>,
+    wanted: &Wanted<'_>,
+    status: &mut Option<Instance>,
+) -> Result<Progress, Fault> {
     let found = find(owner, &wanted.network.vpc.id).await?;
     let mut live: Vec<_> = found.iter().filter(|it| !it.is_ending()).cloned().collect();
     live.sort_by_key(|it| status.as_ref().is_some_and(|known| known.id == it.id));
@@ -85,7 +95,11 @@ async fn provide(owner: &Owner<'_>, wanted: &Wanted<'_>, status: &mut Option<Ins
     }
     *status = Some(report::instance(owner.aws, &instance).await?);
     if instance.state == "pending" || instance.is_ending() {
-        return Ok(Progress::pending("BastionCreationStarted", "the bastion is starting", wanted.poll));
+        return Ok(Progress::pending(
+            "BastionCreationStarted",
+            "the bastion is starting",
+            wanted.poll,
+        ));
     }
     Ok(Progress::Done)
 }
@@ -116,9 +130,16 @@ async fn find(owner: &Owner<'_>, vpc: &str) -> Result<Vec<Ec2Instance>, Fault> {
     Ok(own)
 }
 
-async fn request(owner: &Owner<'_>, wanted: &Wanted<'_>, client_token: String) -> Result<Launch, Fault> {
+async fn request(
+    owner: &Owner<'_>,
+    wanted: &Wanted<'_>,
+    client_token: String,
+) -> Result<Launch, Fault> {
     let subnet = wanted.network.public_subnets().next().ok_or_else(|| {
-        Fault::rejected("SubnetNotFound", "a bastion needs a public subnet; add one, or disable the bastion")
+        Fault::rejected(
+            "SubnetNotFound",
+            "a bastion needs a public subnet; add one, or disable the bastion",
+        )
     })?;
     let instance_type = match wanted.spec.instance_type.trim() {
         // One zone of that region has no t3.
@@ -150,10 +171,19 @@ async fn request(owner: &Owner<'_>, wanted: &Wanted<'_>, client_token: String) -
 }
 
 async fn ubuntu(aws: &Aws, instance_type: &str) -> Result<String, Fault> {
-    let architecture = image::architecture(instance_type, &aws.instance_type(instance_type).await?)?;
-    let debian_name = if architecture == image::ARM { "arm64" } else { "amd64" };
+    let architecture =
+        image::architecture(instance_type, &aws.instance_type(instance_type).await?)?;
+    let debian_name = if architecture == image::ARM {
+        "arm64"
+    } else {
+        "amd64"
+    };
     let description = format!("Canonical??Ubuntu??24.04??{debian_name}?noble?image*");
-    let account = if aws.partition() == "aws-us-gov" { UBUNTU_IN_GOVCLOUD } else { UBUNTU };
+    let account = if aws.partition() == "aws-us-gov" {
+        UBUNTU_IN_GOVCLOUD
+    } else {
+        UBUNTU
+    };
     let wanted = Filter::new("description", &description);
     Ok(image::newest(aws, account, architecture, wanted).await?.id)
 }
@@ -165,7 +195,10 @@ mod tests {
     #[test]
     fn a_replacement_gets_a_new_token() {
         let first = client_token("t", 7, &[]);
-        let ended = [Ec2Instance { client_token: first.clone(), ..Ec2Instance::default() }];
+        let ended = [Ec2Instance {
+            client_token: first.clone(),
+            ..Ec2Instance::default()
+        }];
         assert_ne!(client_token("t", 7, &ended), first);
         assert_eq!(client_token("t", 8, &ended), client_token("t", 8, &[]));
     }

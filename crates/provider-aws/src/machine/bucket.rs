@@ -12,20 +12,34 @@ use crate::{marks, meta, names};
 const CONDITION: &str = "S3BucketCreated";
 /// A digest of what was last put on the bucket, which the provider may not read back.
 const APPLIED: &str = "capstan.dev/bucket-settings";
+/// The name of a bucket that was found missing and is to be made. Its tags come in a second call.
+const BEGUN: &str = "capstan.dev/bucket-begun";
 const POOLS: &str = "machine-pool";
 
 enum Found {
     Nothing,
-    /// Empty and without tags, as between our first two calls.
+    /// Begun by us, and without tags yet.
     Blank,
     /// With tags that say whose it is.
-    Tagged { ownership: Ownership, is_marked: bool },
+    Tagged {
+        ownership: Ownership,
+        is_marked: bool,
+    },
     /// The user's, which is used as it is.
     Lent,
 }
 
 pub fn claim(name: &str) -> String {
     format!("bucket {name}")
+}
+
+/// The bucket that the cluster set out to make, for its record.
+pub fn begun(object: &ObjectMeta) -> Option<&str> {
+    meta::annotation(object, BEGUN)
+}
+
+pub async fn destroy(owner: &Owner<'_>, name: &str) -> Result<(), Fault> {
+    remove(owner, name, false).await
 }
 
 pub async fn converge(
@@ -37,20 +51,32 @@ pub async fn converge(
 ) -> Result<(), Fault> {
     let outcome = provide(owner, spec, tags, object).await;
     pass.condition(match &outcome {
-        Ok(false) => Condition::new(CONDITION, Truth::True, "Unmanaged")
-            .message(format!("bucket {} was not made for this cluster, so its policy is left as it is", spec.name)),
+        Ok(false) => Condition::new(CONDITION, Truth::True, "Unmanaged").message(format!(
+            "bucket {} was not made for this cluster, so its policy is left as it is",
+            spec.name
+        )),
         _ => super::condition(CONDITION, "S3BucketCreationFailed", &outcome),
     });
     outcome.map(drop)
 }
 
 /// A bucket that still holds something other than pools' data is left.
-pub async fn destroy(owner: &Owner<'_>, name: &str) -> Result<(), Fault> {
-    let found = match find(owner, name).await {
+pub async fn remove(owner: &Owner<'_>, name: &str, was_begun: bool) -> Result<(), Fault> {
+    let found = match find(owner, name, was_begun).await {
         // Bucket names are global, so creation may have failed on another account's.
-        Err(fault) if matches!(error_code(&fault), Some("AccessDenied" | "PermanentRedirect")) => {
-            tracing::warn!("Bucket {name} is left, since it cannot be listed: {fault}");
-            return Ok(());
+        Err(fault)
+            if !was_begun
+                && matches!(
+                    error_code(&fault),
+                    Some("AccessDenied" | "PermanentRedirect")
+                ) =>
+        {
+            let tags = owner.aws.bucket_tags(name).await?;
+            return if names::is_owned(&tags, owner.cluster) {
+                Err(fault)
+            } else {
+                Ok(())
+            };
         }
         found => found?,
     };
@@ -75,7 +101,12 @@ pub async fn destroy(owner: &Owner<'_>, name: &str) -> Result<(), Fault> {
 }
 
 /// Returns whether the bucket is the cluster's.
-async fn provide(owner: &Owner<'_>, spec: &S3Bucket, tags: &Tags, object: &mut ObjectMeta) -> Result<bool, Fault> {
+async fn provide(
+    owner: &Owner<'_>,
+    spec: &S3Bucket,
+    tags: &Tags,
+    object: &mut ObjectMeta,
+) -> Result<bool, Fault> {
     let (aws, name) = (owner.aws, spec.name.as_str());
     let policy = policy(aws, spec).to_string();
     let digest = names::hash(&json!([policy, tags]).to_string(), 16);
@@ -83,7 +114,13 @@ async fn provide(owner: &Owner<'_>, spec: &S3Bucket, tags: &Tags, object: &mut O
     if applied == Some(&digest) && aws.bucket_is_empty(name).await?.is_some() {
         return Ok(true);
     }
-    let is_due = match find(owner, name).await? {
+    let was_begun = begun(object) == Some(name);
+    let is_due = match find(owner, name, was_begun).await? {
+        Found::Nothing if !was_begun => {
+            // Stored first, or a bucket that missed its tags would pass for the user's.
+            meta::annotate(object, BEGUN, name);
+            return Err(Fault::Halted);
+        }
         Found::Nothing => {
             aws.create_bucket(name).await?;
             meta::remove_annotation(object, APPLIED);
@@ -91,14 +128,18 @@ async fn provide(owner: &Owner<'_>, spec: &S3Bucket, tags: &Tags, object: &mut O
         }
         Found::Blank => true,
         Found::Lent => return Ok(false),
-        Found::Tagged { ownership, is_marked } => {
+        Found::Tagged {
+            ownership,
+            is_marked,
+        } => {
             ownership.require()?;
             // The Go provider has kept its bucket up to date.
             is_marked || applied.is_some()
         }
     };
     if is_due {
-        aws.set_bucket_tags(name, &owner.tags("", "node", tags)).await?;
+        aws.set_bucket_tags(name, &owner.tags("", "node", tags))
+            .await?;
         aws.set_bucket_policy(name, &policy).await?;
         aws.expire_folder(name, POOLS).await?;
     }
@@ -106,16 +147,24 @@ async fn provide(owner: &Owner<'_>, spec: &S3Bucket, tags: &Tags, object: &mut O
     Ok(true)
 }
 
-async fn find(owner: &Owner<'_>, name: &str) -> Result<Found, Fault> {
+async fn find(owner: &Owner<'_>, name: &str, was_begun: bool) -> Result<Found, Fault> {
     let Some(is_empty) = owner.aws.bucket_is_empty(name).await? else {
         return Ok(Found::Nothing);
     };
     let tags = owner.aws.bucket_tags(name).await?;
     let is_marked = tags.keys().any(|key| marks::is_mark(key));
     Ok(if is_marked || names::is_owned(&tags, owner.cluster) {
-        let ownership = marks::judge(owner.proof, &format!("bucket {name}"), &tags, &[claim(name)]);
-        Found::Tagged { ownership, is_marked }
-    } else if is_empty && tags.is_empty() {
+        let ownership = marks::judge(
+            owner.proof,
+            &format!("bucket {name}"),
+            &tags,
+            &[claim(name)],
+        );
+        Found::Tagged {
+            ownership,
+            is_marked,
+        }
+    } else if was_begun && is_empty && tags.is_empty() {
         Found::Blank
     } else {
         Found::Lent
@@ -141,7 +190,8 @@ fn policy(aws: &Aws, spec: &S3Bucket) -> Value {
     })];
     // A signed URL needs no grant.
     if spec.presigned_url_duration.is_none() {
-        let control_plane = Some(&spec.control_plane_iam_instance_profile).filter(|it| !it.is_empty());
+        let control_plane =
+            Some(&spec.control_plane_iam_instance_profile).filter(|it| !it.is_empty());
         statements.extend(control_plane.map(|it| may_read(it, &["control-plane"])));
         let nodes = spec.nodes_iam_instance_profiles.iter();
         statements.extend(nodes.map(|it| may_read(it, &["node", POOLS])));

@@ -4,8 +4,8 @@ use capstan_aws::{Aws, Credentials};
 use capstan_aws_api::machine::AwsMachine;
 use capstan_contract::Machine;
 use capstan_reconcile::{
-    Access, Contract, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader, Role, Saved,
-    SecretData, Writer,
+    Access, Contract, Declaration, Fault, Held, Infrastructure, Pass, Progress, Reader, Role,
+    Saved, SecretData, Writer,
 };
 use serde::Serialize;
 
@@ -60,7 +60,11 @@ impl Inputs {
 }
 
 fn role(is_control_plane: bool) -> &'static str {
-    if is_control_plane { "control-plane" } else { "node" }
+    if is_control_plane {
+        "control-plane"
+    } else {
+        "node"
+    }
 }
 
 impl Infrastructure for Machines {
@@ -83,7 +87,9 @@ impl Infrastructure for Machines {
             launch = Some(LaunchInputs {
                 version: machine.version.clone(),
                 zone: machine.failure_domain.clone(),
-                data: reader.bootstrap_data(machine.bootstrap_secret.as_deref()).await?,
+                data: reader
+                    .bootstrap_data(machine.bootstrap_secret.as_deref())
+                    .await?,
             });
         }
         Ok(Inputs {
@@ -96,7 +102,12 @@ impl Infrastructure for Machines {
         })
     }
 
-    fn record(&self, object: &AwsMachine, inputs: &Inputs, previous: Option<&Record>) -> Result<Record, Fault> {
+    fn record(
+        &self,
+        object: &AwsMachine,
+        inputs: &Inputs,
+        previous: Option<&Record>,
+    ) -> Result<Record, Fault> {
         let mut record = Record::new(object, &inputs.site, inputs.is_control_plane);
         let stash = match previous {
             Some(previous) => {
@@ -117,7 +128,8 @@ impl Infrastructure for Machines {
             Fault::waiting("RecordUnrecoverable", message)
         })?;
         let labels = object.metadata.labels.as_ref();
-        let is_labelled = labels.is_some_and(|it| it.contains_key(capstan_contract::names::CONTROL_PLANE_LABEL));
+        let is_labelled =
+            labels.is_some_and(|it| it.contains_key(capstan_contract::names::CONTROL_PLANE_LABEL));
         let machine = reader.surviving_owner::<Machine>()?;
         let is_control_plane = machine.map_or(is_labelled, |it| it.is_control_plane());
         Ok(Record {
@@ -134,7 +146,11 @@ impl Infrastructure for Machines {
         record.hints = Hints::of(object);
     }
 
-    async fn credentials(&self, access: &Access<'_>, record: &Record) -> Result<Credentials, Fault> {
+    async fn credentials(
+        &self,
+        access: &Access<'_>,
+        record: &Record,
+    ) -> Result<Credentials, Fault> {
         record.login.credentials(access).await
     }
 
@@ -172,7 +188,12 @@ impl Infrastructure for Machines {
         run.converge(object).await
     }
 
-    async fn destroy(&self, _: &Writer, cloud: &Account, saved: &Saved<Record>) -> Result<Progress, Fault> {
+    async fn destroy(
+        &self,
+        _: &Writer,
+        cloud: &Account,
+        saved: &Saved<Record>,
+    ) -> Result<Progress, Fault> {
         let aws = &cloud.for_controller(NAME);
         same_account(aws, saved.record.hints.account.as_deref())?;
         teardown::destroy(self, aws, &saved.proof, &saved.record).await

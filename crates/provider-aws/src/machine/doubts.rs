@@ -34,7 +34,8 @@ impl Doubts {
     }
 
     pub fn is_open(&self, token: &str) -> bool {
-        self.last(token).is_some_and(|at| at.elapsed() < self.window)
+        self.last(token)
+            .is_some_and(|at| at.elapsed() < self.window)
     }
 
     /// `None` says that all that was sent has been seen or refused.
@@ -43,7 +44,11 @@ impl Doubts {
     }
 
     /// Makes a call that creates something, which is then in doubt unless AWS refused it.
-    pub async fn creating<T>(&self, token: &str, call: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    pub async fn creating<T>(
+        &self,
+        token: &str,
+        call: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<T, Fault> {
         let before = self.last(token);
         let outcome = call.await;
         let was_refused = outcome.as_ref().is_err_and(|fault| match fault {
@@ -51,7 +56,14 @@ impl Doubts {
             Fault::Halted => false,
             _ => true,
         });
-        self.set(token, if was_refused { before } else { Some(Instant::now()) });
+        self.set(
+            token,
+            if was_refused {
+                before
+            } else {
+                Some(Instant::now())
+            },
+        );
         outcome
     }
 

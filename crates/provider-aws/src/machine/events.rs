@@ -21,20 +21,26 @@ pub fn claim(cluster: &str, region: &str) -> String {
 pub async fn converge(owner: &Owner<'_>) -> Result<(), Fault> {
     let (aws, rule, queue) = (owner.aws, rule_name(owner), queue_name(owner));
     let (found_queue, found_rule) = (find_queue(owner).await?, find_rule(owner).await?);
-    let ownerships = found_queue.iter().map(|it| &it.1).chain(found_rule.iter().map(|it| &it.1));
+    let ownerships = found_queue
+        .iter()
+        .map(|it| &it.1)
+        .chain(found_rule.iter().map(|it| &it.1));
     for ownership in ownerships {
         ownership.clone().require()?;
     }
     match found_queue {
         None => aws.create_queue(&queue, &policy(owner)).await?,
-        Some((queue, _)) if queue.policy.is_empty() => aws.set_queue_policy(&queue, &policy(owner)).await?,
+        Some((queue, _)) if queue.policy.is_empty() => {
+            aws.set_queue_policy(&queue, &policy(owner)).await?
+        }
         Some(_) => {}
     }
     if found_rule.is_none() {
         aws.put_rule(&rule, &wanted_rule(owner), true).await?;
     }
     if !aws.rule_targets(&rule).await?.contains(&queue) {
-        aws.add_rule_target(&rule, &queue, &arn(owner, "sqs", &queue)).await?;
+        aws.add_rule_target(&rule, &queue, &arn(owner, "sqs", &queue))
+            .await?;
     }
     Ok(())
 }
@@ -44,7 +50,10 @@ pub async fn destroy(owner: &Owner<'_>) -> Result<(), Fault> {
         && ownership.may_destroy()?
     {
         let rule = rule_name(owner);
-        owner.aws.remove_rule_target(&rule, &queue_name(owner)).await?;
+        owner
+            .aws
+            .remove_rule_target(&rule, &queue_name(owner))
+            .await?;
         owner.aws.delete_rule(&rule).await?;
     }
     if let Some((queue, ownership)) = find_queue(owner).await?
@@ -62,11 +71,15 @@ pub(super) async fn cover(owner: &Owner<'_>, instances: &[&str]) -> Result<(), F
     };
     let pattern: Value = serde_json::from_str(&rule.pattern).unwrap_or_default();
     let listed = pattern["detail"]["instance-id"].as_array();
-    let is_heard = |id: &&str| rule.is_enabled && listed.is_none_or(|ids| ids.iter().any(|it| it == id));
+    let is_heard =
+        |id: &&str| rule.is_enabled && listed.is_none_or(|ids| ids.iter().any(|it| it == id));
     if instances.iter().all(is_heard) {
         return Ok(());
     }
-    owner.aws.put_rule(&rule_name(owner), &wanted_rule(owner), false).await
+    owner
+        .aws
+        .put_rule(&rule_name(owner), &wanted_rule(owner), false)
+        .await
 }
 
 pub(super) async fn find_queue(owner: &Owner<'_>) -> Result<Option<(Queue, Ownership)>, Fault> {
@@ -92,11 +105,14 @@ async fn find_rule(owner: &Owner<'_>) -> Result<Option<(Rule, Ownership)>, Fault
 
 fn judge(owner: &Owner<'_>, resource: &str, mark: &str, is_gos: bool) -> Ownership {
     let claim = is_gos.then(|| claim(owner.cluster, owner.aws.region()));
-    owner.proof.owns(resource, read_mark(mark).as_ref(), claim.as_deref())
+    owner
+        .proof
+        .owns(resource, read_mark(mark).as_ref(), claim.as_deref())
 }
 
 fn wanted_rule(owner: &Owner<'_>) -> Rule {
-    let pattern = json!({"source": [SOURCE], "detail-type": [DETAIL_TYPE], "detail": {"state": STATES}});
+    let pattern =
+        json!({"source": [SOURCE], "detail-type": [DETAIL_TYPE], "detail": {"state": STATES}});
     Rule {
         description: write_mark(owner.proof.mark()),
         pattern: pattern.to_string(),
@@ -119,7 +135,12 @@ fn policy(owner: &Owner<'_>) -> String {
 
 fn arn(owner: &Owner<'_>, service: &str, resource: &str) -> String {
     let aws = owner.aws;
-    format!("arn:{}:{service}:{}:{}:{resource}", aws.partition(), aws.region(), aws.account())
+    format!(
+        "arn:{}:{service}:{}:{}:{resource}",
+        aws.partition(),
+        aws.region(),
+        aws.account()
+    )
 }
 
 fn rule_name(owner: &Owner<'_>) -> String {

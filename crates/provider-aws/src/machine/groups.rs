@@ -38,17 +38,29 @@ impl Run<'_> {
         })
     }
 
-    pub async fn keep_groups(&self, object: &mut AwsMachine, instance: &Ec2Instance) -> Result<(), Fault> {
+    pub async fn keep_groups(
+        &self,
+        object: &mut AwsMachine,
+        instance: &Ec2Instance,
+    ) -> Result<(), Fault> {
         let outcome = self.set_groups(object, instance).await;
         // After a move the cluster's groups are unknown for a while, which says nothing of these.
         if !matches!(outcome, Err(Fault::Waiting(_))) {
-            self.pass.condition(super::condition("SecurityGroupsReady", "SecurityGroupsSyncFailed", &outcome));
+            self.pass.condition(super::condition(
+                "SecurityGroupsReady",
+                "SecurityGroupsSyncFailed",
+                &outcome,
+            ));
         }
         outcome
     }
 
     /// Interfaces that a CNI plugin attaches are its own to manage.
-    async fn set_groups(&self, object: &mut AwsMachine, instance: &Ec2Instance) -> Result<(), Fault> {
+    async fn set_groups(
+        &self,
+        object: &mut AwsMachine,
+        instance: &Ec2Instance,
+    ) -> Result<(), Fault> {
         let wanted = self.wanted_groups(&object.spec).await?;
         let applied = meta::annotation(&object.metadata, APPLIED).unwrap_or("{}");
         let applied: BTreeMap<String, Value> = serde_json::from_str(applied).unwrap_or_default();
@@ -56,20 +68,37 @@ impl Run<'_> {
             let is_lent = object.spec.network_interfaces.contains(&interface.id);
             let mut groups = wanted.all();
             if is_lent {
-                groups.extend(interface.groups.iter().filter(|it| !applied.contains_key(*it)).cloned());
+                groups.extend(
+                    interface
+                        .groups
+                        .iter()
+                        .filter(|it| !applied.contains_key(*it))
+                        .cloned(),
+                );
                 groups.sort();
                 groups.dedup();
             }
-            if (is_lent || interface.device == 0) && !groups.is_empty() && groups != interface.groups {
+            if (is_lent || interface.device == 0)
+                && !groups.is_empty()
+                && groups != interface.groups
+            {
                 if is_lent {
                     // Lets the deletion find it ours to restore, should the instance end first.
-                    self.aws.create_tags(&interface.id, &marks::tags(self.proof.mark())).await?;
+                    self.aws
+                        .create_tags(&interface.id, &marks::tags(self.proof.mark()))
+                        .await?;
                 }
-                self.aws.set_interface_groups(&interface.id, &groups).await?;
+                self.aws
+                    .set_interface_groups(&interface.id, &groups)
+                    .await?;
             }
         }
         if !applied.keys().eq(&wanted.additional) {
-            let ids: Value = wanted.additional.iter().map(|id| (id.clone(), json!({}))).collect();
+            let ids: Value = wanted
+                .additional
+                .iter()
+                .map(|id| (id.clone(), json!({})))
+                .collect();
             meta::annotate(&mut object.metadata, APPLIED, ids.to_string());
         }
         Ok(())
@@ -77,9 +106,17 @@ impl Run<'_> {
 }
 
 /// Takes the cluster's groups and our mark off the user's interfaces.
-pub async fn return_interfaces(aws: &Aws, proof: &Proof, record: &Record, instances: &[Ec2Instance]) -> Result<(), Fault> {
+pub async fn return_interfaces(
+    aws: &Aws,
+    proof: &Proof,
+    record: &Record,
+    instances: &[Ec2Instance],
+) -> Result<(), Fault> {
     for id in &record.interfaces {
-        for interface in aws.vpc_interfaces(&[Filter::exact("network-interface-id", id)]).await? {
+        for interface in aws
+            .vpc_interfaces(&[Filter::exact("network-interface-id", id)])
+            .await?
+        {
             let is_marked = marks::judge(proof, id, &interface.tags, &[]).may_destroy()?;
             if !is_marked && !instances.iter().any(|it| it.id == interface.instance) {
                 continue;
@@ -103,8 +140,16 @@ pub async fn return_interfaces(aws: &Aws, proof: &Proof, record: &Record, instan
 
 /// An interface must have some group.
 async fn default_group(aws: &Aws, subnet: &str) -> Result<Vec<String>, Fault> {
-    let Some(subnet) = aws.subnets_matching(&[Filter::exact("subnet-id", subnet)]).await?.pop() else {
+    let Some(subnet) = aws
+        .subnets_matching(&[Filter::exact("subnet-id", subnet)])
+        .await?
+        .pop()
+    else {
         return Ok(Vec::new());
     };
-    aws.groups_matching(&[Filter::vpc(&subnet.vpc), Filter::exact("group-name", "default")]).await
+    aws.groups_matching(&[
+        Filter::vpc(&subnet.vpc),
+        Filter::exact("group-name", "default"),
+    ])
+    .await
 }

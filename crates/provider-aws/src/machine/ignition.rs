@@ -16,10 +16,17 @@ pub async fn url(aws: &Aws, bucket: &Bucket, key: &str) -> Result<String, Fault>
 }
 
 pub fn pointer(settings: Option<&Ignition>, url: &str) -> Vec<u8> {
-    let version = settings.map(|it| it.version.as_str()).filter(|it| !it.is_empty());
+    let version = settings
+        .map(|it| it.version.as_str())
+        .filter(|it| !it.is_empty());
     let version = version.unwrap_or(DEFAULT_IGNITION_VERSION);
-    let verb = if version.starts_with("2.") { "append" } else { "merge" };
-    let mut ignition = json!({"version": format!("{version}.0"), "config": {verb: [{"source": url}]}});
+    let verb = if version.starts_with("2.") {
+        "append"
+    } else {
+        "merge"
+    };
+    let mut ignition =
+        json!({"version": format!("{version}.0"), "config": {verb: [{"source": url}]}});
     if let Some(proxy) = settings.and_then(|it| it.proxy.as_ref()) {
         ignition["proxy"] = json!(proxy);
     }
@@ -37,10 +44,20 @@ mod tests {
 
     #[test]
     fn each_major_version_has_its_own_verb() {
-        let read = |settings| serde_json::from_slice::<Value>(&pointer(settings, "s3://b/\"k")).unwrap();
+        let read =
+            |settings| serde_json::from_slice::<Value>(&pointer(settings, "s3://b/\"k")).unwrap();
         let source = json!([{"source": "s3://b/\"k"}]);
-        assert_eq!(read(None), json!({"ignition": {"version": "2.3.0", "config": {"append": source}}}));
-        let recent = Ignition { version: "3.4".into(), ..Ignition::default() };
-        assert_eq!(read(Some(&recent)), json!({"ignition": {"version": "3.4.0", "config": {"merge": source}}}));
+        assert_eq!(
+            read(None),
+            json!({"ignition": {"version": "2.3.0", "config": {"append": source}}})
+        );
+        let recent = Ignition {
+            version: "3.4".into(),
+            ..Ignition::default()
+        };
+        assert_eq!(
+            read(Some(&recent)),
+            json!({"ignition": {"version": "3.4.0", "config": {"merge": source}}})
+        );
     }
 }

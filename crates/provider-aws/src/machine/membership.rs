@@ -36,15 +36,27 @@ pub async fn leave(aws: &Aws, balancers: &[Balancer], instance: &Ec2Instance) ->
     Ok(())
 }
 
-async fn set(aws: &Aws, balancer: &Balancer, instance: &Ec2Instance, serves: bool) -> Result<(), Fault> {
+async fn set(
+    aws: &Aws,
+    balancer: &Balancer,
+    instance: &Ec2Instance,
+    serves: bool,
+) -> Result<(), Fault> {
     let (name, found) = match balancer {
         Balancer::Classic(name) => (name, aws.classic_balancers(Some(name)).await?),
         Balancer::Current(name) => (name, aws.balancers(Some(name)).await?),
     };
     // One in another VPC belongs to another cluster of this name.
-    let Some(found) = found.into_iter().find(|it| !serves || it.vpc == instance.vpc) else {
+    let Some(found) = found
+        .into_iter()
+        .find(|it| !serves || it.vpc == instance.vpc)
+    else {
         let message = format!("{} has no load balancer {name}", instance.vpc);
-        return if serves { Err(Fault::transient("LoadBalancerNotFound", message)) } else { Ok(()) };
+        return if serves {
+            Err(Fault::transient("LoadBalancerNotFound", message))
+        } else {
+            Ok(())
+        };
     };
     let id = &instance.id;
     if found.is_classic() {
@@ -56,7 +68,12 @@ async fn set(aws: &Aws, balancer: &Balancer, instance: &Ec2Instance, serves: boo
     }
     for group in aws.target_groups(Some(&found.arn)).await? {
         let members = aws.members(&group).await?;
-        match (members.iter().any(|it| it.instance == *id && !it.is_draining), serves) {
+        match (
+            members
+                .iter()
+                .any(|it| it.instance == *id && !it.is_draining),
+            serves,
+        ) {
             (false, true) => aws.register_target(&group, id).await?,
             (true, false) => aws.deregister_target(&group, id).await?,
             _ => {}

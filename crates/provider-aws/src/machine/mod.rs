@@ -16,7 +16,7 @@ mod doubts;
 mod groups;
 mod host;
 mod launch;
-//mod listener;
+mod listener;
 mod membership;
 mod owner;
 mod pieces;
@@ -34,7 +34,7 @@ use std::time::Duration;
 use capstan_manager::Config;
 use capstan_reconcile::{Condition, Controllers, Fault, Truth};
 
-use crate::options::WAIT_INFRA_PERIOD;
+use crate::options::{EKS, EVENT_BRIDGE, WAIT_INFRA_PERIOD};
 pub use owner::Owner;
 
 const INSTANCE_READY: &str = "InstanceReady";
@@ -47,18 +47,44 @@ const LONGEST_LAG: Duration = Duration::from_secs(60);
 
 pub fn register(config: &Config, controllers: Controllers) -> Controllers {
     let period = config.duration(WAIT_INFRA_PERIOD);
-    let poll = period.min(LONGEST_POLL);
     let doubts = doubts::Doubts::new(period.clamp(SHORTEST_LAG, LONGEST_LAG));
-    let controllers = controllers
-        .infrastructure(controller::Machines { poll, doubts })
-        .plain(template::Templates);
     controllers
+        .infrastructure(controller::Machines {
+            poll: poll(config),
+            doubts,
+        })
+        .plain(template::Templates)
+}
+
+/// The controllers that read the event queues of both sorts of cluster.
+pub fn register_listeners(
+    config: &Config,
+    mut controllers: Controllers,
+    runs_unmanaged: bool,
+) -> Controllers {
+    if config.enabled(EVENT_BRIDGE) && runs_unmanaged {
+        controllers = controllers.plain(listener::of_clusters(poll(config)));
+    }
+    if config.enabled(EVENT_BRIDGE) && config.enabled(EKS) {
+        controllers = controllers.plain(listener::of_control_planes(poll(config)));
+    }
+    controllers
+}
+
+fn poll(config: &Config) -> Duration {
+    config.duration(WAIT_INFRA_PERIOD).min(LONGEST_POLL)
 }
 
 /// One of the Go provider's conditions, with its reason for a failure.
 fn condition<T>(name: &'static str, failed: &'static str, outcome: &Result<T, Fault>) -> Condition {
-    match outcome {
-        Ok(_) => Condition::new(name, Truth::True, "Ready"),
-        Err(fault) => Condition::new(name, Truth::False, failed).message(fault.why().message).warning(),
-    }
+    let Err(fault) = outcome else {
+        return Condition::new(name, Truth::True, "Ready");
+    };
+    let truth = match fault {
+        Fault::Throttled(_) | Fault::Transient(_) => Truth::Unknown,
+        _ => Truth::False,
+    };
+    Condition::new(name, truth, failed)
+        .message(fault.why().message)
+        .warning()
 }

@@ -21,7 +21,10 @@ impl Owner<'_> {
 
 /// A mark on one line, for resources whose tags the provider may not read.
 pub fn write_mark(mark: &Mark) -> String {
-    format!("capstan.dev/{}/{}/{}", mark.namespace, mark.name, mark.token)
+    format!(
+        "capstan.dev/{}/{}/{}",
+        mark.namespace, mark.name, mark.token
+    )
 }
 
 pub fn read_mark(text: &str) -> Option<Mark> {

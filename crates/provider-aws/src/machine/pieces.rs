@@ -34,13 +34,28 @@ pub struct Pieces {
 
 impl Pieces {
     /// Each version of the Secret gets other names, since an entry cannot be overwritten.
-    pub fn new(machine: &ObjectMeta, secret: &ObjectMeta, in_parameters: bool, bytes: usize) -> Self {
-        let owner = id(&format!("{}/{}", machine.namespace.as_deref().unwrap_or_default(), meta::name(machine)));
+    pub fn new(
+        machine: &ObjectMeta,
+        secret: &ObjectMeta,
+        in_parameters: bool,
+        bytes: usize,
+    ) -> Self {
+        let owner = id(&format!(
+            "{}/{}",
+            machine.namespace.as_deref().unwrap_or_default(),
+            meta::name(machine)
+        ));
         let version = [&machine.uid, &secret.uid, &secret.resource_version];
-        let version = id(&version.map(|it| it.as_deref().unwrap_or_default()).join("/"));
+        let version = id(&version
+            .map(|it| it.as_deref().unwrap_or_default())
+            .join("/"));
         let root = if in_parameters { PARAMETERS } else { SECRETS };
         let mut pieces = Self {
-            prefix: root.chars().chain(owner.chars().take(STEM)).chain(version.chars().skip(STEM)).collect(),
+            prefix: root
+                .chars()
+                .chain(owner.chars().take(STEM))
+                .chain(version.chars().skip(STEM))
+                .collect(),
             count: 0,
         };
         pieces.count = i32::try_from(bytes.div_ceil(pieces.size())).unwrap_or(MOST_PIECES);
@@ -92,11 +107,18 @@ impl Pieces {
         let names = self.names();
         for (name, piece) in names.iter().zip(packed.chunks(self.size())) {
             match self.in_parameters() {
-                true => aws.create_secret_parameter(name, &BASE64_STANDARD.encode(piece), tags).await?,
+                true => {
+                    aws.create_secret_parameter(name, &BASE64_STANDARD.encode(piece), tags)
+                        .await?
+                }
                 false => aws.create_secret(name, piece, tags).await?,
             }
         }
-        let store = if self.in_parameters() { "ssm" } else { "secretsmanager" };
+        let store = if self.in_parameters() {
+            "ssm"
+        } else {
+            "secretsmanager"
+        };
         Ok(user_data::fetcher(aws.region(), store, &names))
     }
 
@@ -126,7 +148,11 @@ impl Pieces {
     }
 
     fn size(&self) -> usize {
-        if self.in_parameters() { PARAMETER_BYTES } else { SECRET_BYTES }
+        if self.in_parameters() {
+            PARAMETER_BYTES
+        } else {
+            SECRET_BYTES
+        }
     }
 
     fn uuid(&self) -> Option<Uuid> {
@@ -148,7 +174,9 @@ impl Pieces {
 fn id(text: &str) -> String {
     let digest = digest(&SHA256, text.as_bytes());
     let bytes = digest.as_ref().first_chunk().copied().unwrap_or_default();
-    uuid::Builder::from_custom_bytes(bytes).into_uuid().to_string()
+    uuid::Builder::from_custom_bytes(bytes)
+        .into_uuid()
+        .to_string()
 }
 
 #[cfg(test)]
@@ -171,14 +199,20 @@ mod tests {
         for pieces in [pieces("1"), pieces("2")] {
             assert!(pieces.is_named_for("a", "web") && pieces.is_ours_by_shape());
             assert!(!pieces.is_named_for("b", "web"));
-            assert_eq!(pieces.names(), [0, 1].map(|it| format!("{}/{it}", pieces.prefix)));
+            assert_eq!(
+                pieces.names(),
+                [0, 1].map(|it| format!("{}/{it}", pieces.prefix))
+            );
         }
     }
 
     #[test]
     fn the_go_providers_entries_are_found_by_its_names() {
         let prefix = format!("{SECRETS}0f8fad5b-d9cb-469f-a165-70867728950e");
-        let pieces = Pieces { prefix: prefix.clone(), count: i32::MAX };
+        let pieces = Pieces {
+            prefix: prefix.clone(),
+            count: i32::MAX,
+        };
         assert!(!pieces.is_ours_by_shape());
         assert_eq!(pieces.names()[1], format!("{prefix}-1"));
         assert_eq!(pieces.names().len(), 400);

@@ -31,7 +31,10 @@ pub async fn group_ids(aws: &Aws, references: &[ResourceReference]) -> Result<Ve
             let filters = filters(reference);
             let found = aws.groups_matching(&filters).await?;
             if found.is_empty() {
-                let message = format!("no security group matches {}; correct additionalSecurityGroups", describe(&filters));
+                let message = format!(
+                    "no security group matches {}; correct additionalSecurityGroups",
+                    describe(&filters)
+                );
                 return Err(Fault::rejected("SecurityGroupNotFound", message));
             }
             ids.extend(found);
@@ -41,7 +44,11 @@ pub async fn group_ids(aws: &Aws, references: &[ResourceReference]) -> Result<Ve
 }
 
 /// The groups that a machine has for its place in the cluster.
-pub fn core_groups(site: &Site, spec: &AwsMachineSpec, is_control_plane: bool) -> Result<Vec<String>, Fault> {
+pub fn core_groups(
+    site: &Site,
+    spec: &AwsMachineSpec,
+    is_control_plane: bool,
+) -> Result<Vec<String>, Fault> {
     let roles = [
         ("node", true),
         ("lb", !site.is_eks),
@@ -58,18 +65,28 @@ pub fn core_groups(site: &Site, spec: &AwsMachineSpec, is_control_plane: bool) -
 }
 
 /// `zone` is the Machine's failure domain.
-pub async fn subnet(aws: &Aws, site: &Site, spec: &AwsMachineSpec, zone: Option<&str>) -> Result<Subnet, Fault> {
+pub async fn subnet(
+    aws: &Aws,
+    site: &Site,
+    spec: &AwsMachineSpec,
+    zone: Option<&str>,
+) -> Result<Subnet, Fault> {
     let is_public = spec.public_ip == Some(true);
     let reference = spec.subnet.as_ref();
     let mut wanted = reference.map(filters).unwrap_or_default();
-    wanted.extend(reference.and_then(|it| Some(Filter::new("subnet-id", it.id.as_deref()?.trim()))));
+    wanted
+        .extend(reference.and_then(|it| Some(Filter::new("subnet-id", it.id.as_deref()?.trim()))));
     if wanted.is_empty() {
         return of_cluster(site, is_public, zone);
     }
     let found = aws.subnets_matching(&wanted).await?;
     choose(site, found, is_public, zone).ok_or_else(|| {
         let sort = if is_public { "public subnet" } else { "subnet" };
-        let message = format!("no {sort} for machines{} matches {}; correct spec.subnet", within(zone), describe(&wanted));
+        let message = format!(
+            "no {sort} for machines{} matches {}; correct spec.subnet",
+            within(zone),
+            describe(&wanted)
+        );
         Fault::rejected(NO_SUBNET, message)
     })
 }
@@ -81,12 +98,21 @@ fn of_cluster(site: &Site, is_public: bool, zone: Option<&str>) -> Result<Subnet
     };
     site.subnets.iter().find(fits).cloned().ok_or_else(|| {
         let sort = if is_public { "public" } else { "private" };
-        let message = format!("{} has no {sort} subnet{}; add one, or set spec.subnet", site.object, within(zone));
+        let message = format!(
+            "{} has no {sort} subnet{}; add one, or set spec.subnet",
+            site.object,
+            within(zone)
+        );
         Fault::rejected(NO_SUBNET, message)
     })
 }
 
-fn choose(site: &Site, mut found: Vec<FoundSubnet>, is_public: bool, zone: Option<&str>) -> Option<Subnet> {
+fn choose(
+    site: &Site,
+    mut found: Vec<FoundSubnet>,
+    is_public: bool,
+    zone: Option<&str>,
+) -> Option<Subnet> {
     found.sort_by_key(|it| it.vpc != site.vpc);
     // An externally managed cluster need not list its subnets.
     let is_known_public = |id: &str| match site.subnets.iter().find(|it| it.id == id) {
@@ -111,7 +137,9 @@ fn within(zone: Option<&str>) -> String {
 }
 
 fn describe(filters: &[Filter]) -> String {
-    let each = filters.iter().map(|it| format!("{}={}", it.name, it.values.join(",")));
+    let each = filters
+        .iter()
+        .map(|it| format!("{}={}", it.name, it.values.join(",")));
     each.collect::<Vec<_>>().join(" and ")
 }
 
@@ -128,7 +156,13 @@ mod tests {
             is_cni: id == "pods",
             is_ipv6: false,
         };
-        let subnets = [("edge", "e"), ("pods", "a"), ("public-a", "a"), ("a", "a"), ("b", "b")];
+        let subnets = [
+            ("edge", "e"),
+            ("pods", "a"),
+            ("public-a", "a"),
+            ("a", "a"),
+            ("b", "b"),
+        ];
         let roles = ["node", "lb", "controlplane", "node-eks-additional"];
         Site {
             vpc: "own".into(),
@@ -165,9 +199,15 @@ mod tests {
     #[test]
     fn groups_follow_the_role() {
         let (mut site, spec) = (site(), AwsMachineSpec::default());
-        assert_eq!(core_groups(&site, &spec, true).unwrap(), ["node", "lb", "controlplane"]);
+        assert_eq!(
+            core_groups(&site, &spec, true).unwrap(),
+            ["node", "lb", "controlplane"]
+        );
         site.is_eks = true;
-        assert_eq!(core_groups(&site, &spec, false).unwrap(), ["node", "node-eks-additional"]);
+        assert_eq!(
+            core_groups(&site, &spec, false).unwrap(),
+            ["node", "node-eks-additional"]
+        );
         site.is_external = true;
         assert!(core_groups(&site, &spec, false).unwrap().is_empty());
     }

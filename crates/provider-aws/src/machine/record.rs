@@ -1,8 +1,8 @@
 //! What a machine's deletion works from.
 
+use capstan_api::Watched;
 use capstan_aws_api::machine::{AwsMachine, AwsMachineSpec};
 use capstan_aws_api::pool::AwsMachinePool;
-use capstan_api::Watched;
 use capstan_contract::owner_name;
 use serde::{Deserialize, Serialize};
 
@@ -68,11 +68,20 @@ impl Record {
         }
         let lends = !spec.network_interfaces.is_empty();
         Self {
-            balancers: if is_control_plane { site.balancers.clone() } else { Vec::new() },
+            balancers: if is_control_plane {
+                site.balancers.clone()
+            } else {
+                Vec::new()
+            },
             has_address: spec.elastic_ip_pool.is_some(),
             has_host: spec.dynamic_host_allocation.is_some(),
             interfaces: spec.network_interfaces.clone(),
-            groups: site.security_groups.values().filter(|_| lends).cloned().collect(),
+            groups: site
+                .security_groups
+                .values()
+                .filter(|_| lends)
+                .cloned()
+                .collect(),
             ..own
         }
     }
@@ -102,7 +111,10 @@ pub fn merge<T: Clone + PartialEq>(now: &mut Vec<T>, before: &[T]) {
 }
 
 pub fn instance_id(spec: &AwsMachineSpec) -> Option<&str> {
-    let of_provider = spec.provider_id.as_deref().and_then(|it| it.rsplit('/').next());
+    let of_provider = spec
+        .provider_id
+        .as_deref()
+        .and_then(|it| it.rsplit('/').next());
     let mut ids = of_provider.into_iter().chain(spec.instance_id.as_deref());
     ids.find(|id| !id.is_empty())
 }

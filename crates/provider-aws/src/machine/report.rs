@@ -19,7 +19,10 @@ pub async fn addresses(aws: &Aws, instance: &Ec2Instance) -> Result<Vec<MachineA
 fn in_domains(instance: &Ec2Instance, domains: &[String]) -> Vec<MachineAddress> {
     let mut addresses = Vec::new();
     let mut add = |type_, address: &str| {
-        let address = MachineAddress { type_, address: address.into() };
+        let address = MachineAddress {
+            type_,
+            address: address.into(),
+        };
         if !address.address.is_empty() && !addresses.contains(&address) {
             addresses.push(address);
         }
@@ -62,7 +65,13 @@ pub async fn instance(aws: &Aws, it: &Ec2Instance) -> Result<Instance, Fault> {
         instance_metadata_options: it.metadata.as_ref().map(|it| {
             // The schema would fill in what is left out, which would then differ on every run.
             let standard = InstanceMetadataOptions::standard();
-            let or = |found: &String, standard| if found.is_empty() { standard } else { found.clone() };
+            let or = |found: &String, standard| {
+                if found.is_empty() {
+                    standard
+                } else {
+                    found.clone()
+                }
+            };
             InstanceMetadataOptions {
                 http_endpoint: or(&it.endpoint, standard.http_endpoint),
                 http_protocol_ipv6: or(&it.ipv6, standard.http_protocol_ipv6),
@@ -93,9 +102,19 @@ mod tests {
             private_ip: "10.0.0.1".into(),
             ..Attachment::default()
         };
-        let instance = Ec2Instance { interfaces: vec![interface], ..Ec2Instance::default() };
+        let instance = Ec2Instance {
+            interfaces: vec![interface],
+            ..Ec2Instance::default()
+        };
         let found = in_domains(&instance, &["ec2.internal".into(), "corp.example".into()]);
         let found: Vec<_> = found.iter().map(|it| it.address.as_str()).collect();
-        assert_eq!(found, ["ip-10-0-0-1.ec2.internal", "ip-10-0-0-1.corp.example", "10.0.0.1"]);
+        assert_eq!(
+            found,
+            [
+                "ip-10-0-0-1.ec2.internal",
+                "ip-10-0-0-1.corp.example",
+                "10.0.0.1"
+            ]
+        );
     }
 }

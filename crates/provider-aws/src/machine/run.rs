@@ -22,8 +22,16 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     pub async fn converge(&self, object: &mut AwsMachine) -> Result<Progress, Fault> {
-        if let Some(id) = self.record.instance.as_ref().filter(|_| object.status.instance_state == "terminated") {
-            self.record.stash.retire(self.aws, self.proof, object).await?;
+        if let Some(id) = self
+            .record
+            .instance
+            .as_ref()
+            .filter(|_| object.status.instance_state == "terminated")
+        {
+            self.record
+                .stash
+                .retire(self.aws, self.proof, object)
+                .await?;
             return Err(ended(id));
         }
         let Some(instance) = self.find_or_launch(object).await? else {
@@ -39,7 +47,8 @@ impl Run<'_> {
         }
         let state = self.state(&instance);
         if state == Ok(Progress::Done) {
-            self.pass.condition(Condition::new(INSTANCE_READY, Truth::True, "Ready"));
+            self.pass
+                .condition(Condition::new(INSTANCE_READY, Truth::True, "Ready"));
         }
         steps.note(state)?;
         steps.outcome()
@@ -57,10 +66,14 @@ impl Run<'_> {
     async fn find_or_launch(&self, object: &mut AwsMachine) -> Result<Option<Ec2Instance>, Fault> {
         let Some(id) = &self.record.instance else {
             if let Some(pool) = &self.record.pool {
-                let message = format!("a machine of pool {pool} stands for an instance; set spec.providerID");
+                let message =
+                    format!("a machine of pool {pool} stands for an instance; set spec.providerID");
                 return Err(Fault::rejected("InstanceNotFound", message));
             }
-            let found = title::search(self.aws, self.proof, self.record).await?.into_iter().next();
+            let found = title::search(self.aws, self.proof, self.record)
+                .await?
+                .into_iter()
+                .next();
             let instance = match found {
                 Some(instance) => instance,
                 None => self.launch(object).await?,
@@ -69,7 +82,11 @@ impl Run<'_> {
             return Ok(Some(instance));
         };
         let found = match is_at_rest(object) {
-            true => self.aws.resting_instance(id, &names::cluster_key(&self.record.cluster)).await?,
+            true => {
+                self.aws
+                    .resting_instance(id, &names::cluster_key(&self.record.cluster))
+                    .await?
+            }
             false => self.aws.instance(id).await?,
         };
         match found {
@@ -77,7 +94,11 @@ impl Run<'_> {
                 title::judge(self.proof, self.record, &instance).require()?;
                 Ok(Some(instance))
             }
-            None if object.status.instance_state == "pending" && self.machines.doubts.is_open(self.token()) => Ok(None),
+            None if object.status.instance_state == "pending"
+                && self.machines.doubts.is_open(self.token()) =>
+            {
+                Ok(None)
+            }
             // A machine has one instance for life, since its Node and its data are that one's.
             None => {
                 let message = format!("EC2 has no instance {id}; delete the Machine to replace it");
@@ -95,23 +116,36 @@ impl Run<'_> {
         meta::annotate(&mut object.metadata, ACCOUNT, self.aws.account());
         status.instance_state.clone_from(&instance.state);
         status.interruptible = spec.is_spot();
-        status.ready = Some(instance.state == "running");
+        let lacks_address = spec.elastic_ip_pool.is_some() && instance.public_ip.is_empty();
+        status.ready = Some(instance.state == "running" && !lacks_address);
         if spec.dynamic_host_allocation.is_some() && !instance.host.is_empty() {
-            status.dedicated_host = Some(DedicatedHost { id: instance.host.clone() });
+            status.dedicated_host = Some(DedicatedHost {
+                id: instance.host.clone(),
+            });
         }
         // A pool's instances come and go.
         if instance.is_terminated() && self.record.pool.is_none() {
-            let message = format!("instance {} is terminated. {}", instance.id, instance.state_reason);
+            let message = format!(
+                "instance {} is terminated. {}",
+                instance.id, instance.state_reason
+            );
             status.failure_reason = "UpdateError".into();
             status.failure_message = message.trim().into();
         }
     }
 
     /// What can change after the launch. One step's refusal does not hold up the others.
-    async fn keep_up(&self, object: &mut AwsMachine, instance: &Ec2Instance, steps: &mut Steps) -> Result<(), Fault> {
+    async fn keep_up(
+        &self,
+        object: &mut AwsMachine,
+        instance: &Ec2Instance,
+        steps: &mut Steps,
+    ) -> Result<(), Fault> {
         let done = |outcome: Result<(), Fault>| outcome.map(|()| Progress::Done);
         if self.inputs.has_joined || instance.is_ending() {
-            steps.note(done(self.record.stash.retire(self.aws, self.proof, object).await))?;
+            steps.note(done(
+                self.record.stash.retire(self.aws, self.proof, object).await,
+            ))?;
         }
         if instance.state == "pending" {
             return Ok(());
@@ -126,9 +160,17 @@ impl Run<'_> {
         steps.note(done(self.keep_metadata_options(object, instance).await))
     }
 
-    async fn keep_metadata_options(&self, object: &AwsMachine, instance: &Ec2Instance) -> Result<(), Fault> {
+    async fn keep_metadata_options(
+        &self,
+        object: &AwsMachine,
+        instance: &Ec2Instance,
+    ) -> Result<(), Fault> {
         let wanted = launch::metadata_options(&object.spec);
-        match instance.metadata.as_ref().is_some_and(|found| *found != wanted) {
+        match instance
+            .metadata
+            .as_ref()
+            .is_some_and(|found| *found != wanted)
+        {
             true => self.aws.set_metadata_options(&instance.id, &wanted).await,
             false => Ok(()),
         }
@@ -138,7 +180,10 @@ impl Run<'_> {
         let message = format!("instance {} is {}", instance.id, instance.state);
         match instance.state.as_str() {
             "running" => Ok(Progress::Done),
-            "stopping" | "stopped" => Err(Fault::waiting("InstanceStopped", message + "; start it, or delete the Machine")),
+            "stopping" | "stopped" => Err(Fault::waiting(
+                "InstanceStopped",
+                message + "; start it, or delete the Machine",
+            )),
             "terminated" => Err(ended(&instance.id)),
             "shutting-down" => Ok(self.pending("InstanceTerminated", message)),
             _ => Ok(self.pending("InstanceNotReady", message)),
@@ -147,7 +192,10 @@ impl Run<'_> {
 }
 
 fn ended(id: &str) -> Fault {
-    Fault::waiting("InstanceTerminated", format!("instance {id} is terminated; delete the Machine to replace it"))
+    Fault::waiting(
+        "InstanceTerminated",
+        format!("instance {id} is terminated; delete the Machine to replace it"),
+    )
 }
 
 /// Whether nothing suggests that the instance has changed.

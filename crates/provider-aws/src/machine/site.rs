@@ -79,6 +79,20 @@ pub enum Balancer {
 }
 
 impl Login {
+    pub fn of_cluster(object: &AwsCluster) -> Self {
+        Self {
+            identity: object.spec.identity_ref.clone(),
+            region: object.spec.region.clone(),
+        }
+    }
+
+    pub fn of_eks(object: &AwsManagedControlPlane) -> Self {
+        Self {
+            identity: object.spec.identity_ref.clone(),
+            region: object.spec.region.clone(),
+        }
+    }
+
     pub async fn credentials(&self, access: &Access<'_>) -> Result<Credentials, Fault> {
         identity::credentials(access, self.identity.as_ref(), &self.region).await
     }
@@ -104,7 +118,8 @@ pub fn read(reader: &Reader) -> Result<Site, Fault> {
         return Ok(Site::of_eks(name, &control_plane));
     }
     let infrastructure = referenced::<AwsCluster>(&cluster).ok_or_else(|| {
-        let message = format!("Cluster {name} has neither an AWSCluster nor an AWSManagedControlPlane");
+        let message =
+            format!("Cluster {name} has neither an AWSCluster nor an AWSManagedControlPlane");
         Fault::waiting("WaitingForClusterInfrastructure", message)
     })?;
     let infrastructure: Arc<AwsCluster> = reader.require(infrastructure)?;
@@ -124,7 +139,11 @@ pub fn surviving(reader: &Reader) -> Result<Option<Site>, Fault> {
     Ok(infrastructure.map(|it| Site::of_cluster(&name, &it)))
 }
 
-fn survivor<T: Watched>(reader: &Reader, name: &str, cluster: Option<&Cluster>) -> Result<Option<Arc<T>>, Fault> {
+fn survivor<T: Watched>(
+    reader: &Reader,
+    name: &str,
+    cluster: Option<&Cluster>,
+) -> Result<Option<Arc<T>>, Fault> {
     match cluster.map(referenced::<T>) {
         Some(Some(object)) => reader.surviving(object),
         Some(None) => Ok(None),
@@ -149,10 +168,7 @@ impl Site {
     fn of_cluster(cluster: &str, object: &AwsCluster) -> Self {
         let spec = &object.spec;
         Self {
-            login: Login {
-                identity: spec.identity_ref.clone(),
-                region: spec.region.clone(),
-            },
+            login: Login::of_cluster(object),
             cluster: cluster.into(),
             kubernetes_cluster: cluster.into(),
             object: meta::name(&object.metadata).into(),
@@ -160,7 +176,11 @@ impl Site {
             has_bastion: spec.bastion.enabled,
             tags: spec.additional_tags.clone(),
             ssh_key: spec.ssh_key_name.clone(),
-            lookup: Lookup::new(&spec.image_lookup_format, &spec.image_lookup_org, &spec.image_lookup_base_os),
+            lookup: Lookup::new(
+                &spec.image_lookup_format,
+                &spec.image_lookup_org,
+                &spec.image_lookup_base_os,
+            ),
             bucket: spec.s3_bucket.as_ref().map(Bucket::of),
             balancers: balancers(cluster, object),
             ..Self::of_network(&spec.network, &object.status.network_status)
@@ -170,10 +190,7 @@ impl Site {
     fn of_eks(cluster: &str, object: &AwsManagedControlPlane) -> Self {
         let spec = &object.spec;
         Self {
-            login: Login {
-                identity: spec.identity_ref.clone(),
-                region: spec.region.clone(),
-            },
+            login: Login::of_eks(object),
             cluster: cluster.into(),
             kubernetes_cluster: spec.eks_cluster_name.clone(),
             object: meta::name(&object.metadata).into(),
@@ -181,7 +198,11 @@ impl Site {
             has_bastion: spec.bastion.enabled,
             tags: spec.additional_tags.clone(),
             ssh_key: spec.ssh_key_name.clone(),
-            lookup: Lookup::new(&spec.image_lookup_format, &spec.image_lookup_org, &spec.image_lookup_base_os),
+            lookup: Lookup::new(
+                &spec.image_lookup_format,
+                &spec.image_lookup_org,
+                &spec.image_lookup_base_os,
+            ),
             ..Self::of_network(&spec.network, &object.status.network_status)
         }
     }
@@ -200,7 +221,9 @@ impl Site {
             vpc: spec.vpc.id.clone(),
             has_ipv6: spec.vpc.ipv6.is_some(),
             subnets: subnets.collect(),
-            security_groups: groups.map(|(role, it)| (role.clone(), it.id.clone())).collect(),
+            security_groups: groups
+                .map(|(role, it)| (role.clone(), it.id.clone()))
+                .collect(),
             ..Self::default()
         }
     }
@@ -221,7 +244,11 @@ impl Bucket {
 fn balancers(cluster: &str, object: &AwsCluster) -> Vec<Balancer> {
     let namespace = object.metadata.namespace.as_deref().unwrap_or_default();
     let balancers = object.spec.load_balancers().map(|it| {
-        let name = |owner: &str| it.name.clone().unwrap_or_else(|| names::load_balancer(owner));
+        let name = |owner: &str| {
+            it.name
+                .clone()
+                .unwrap_or_else(|| names::load_balancer(owner))
+        };
         match it.is_classic() {
             true => Balancer::Classic(name(cluster)),
             false => Balancer::Current(name(&format!("{namespace}-{cluster}"))),

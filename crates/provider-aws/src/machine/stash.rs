@@ -1,7 +1,9 @@
 //! Bootstrap data that waits in AWS, from before the launch until the Node has joined.
 
 use capstan_aws::{Aws, Tags};
-use capstan_aws_api::machine::{AwsMachine, AwsMachineSpec, IGNITION_IN_USER_DATA, PARAMETER_STORE};
+use capstan_aws_api::machine::{
+    AwsMachine, AwsMachineSpec, IGNITION_IN_USER_DATA, PARAMETER_STORE,
+};
 use capstan_reconcile::{Fault, Ownership, Proof, SecretData};
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +59,8 @@ impl Stash {
     /// What a machine may have stored that has no record.
     pub fn presumed(object: &AwsMachine, site: &Site, role: &str, has_joined: bool) -> Self {
         let bucket = site.bucket.as_ref();
-        let bucket = bucket.filter(|_| !has_joined && object.spec.ignition.is_some() && !is_inline(&object.spec));
+        let bucket = bucket
+            .filter(|_| !has_joined && object.spec.ignition.is_some() && !is_inline(&object.spec));
         Self {
             secrets: Pieces::in_spec(&object.spec).into_iter().collect(),
             object: bucket.map(|bucket| Object::new(bucket, role, object)),
@@ -65,17 +68,28 @@ impl Stash {
     }
 
     /// This, and what `delivery` is about to store. Nothing, once all has been removed.
-    pub fn next(&self, object: &AwsMachine, delivery: Option<&Delivery<'_>>) -> Result<Self, Fault> {
-        if instance_id(&object.spec).is_some() && meta::annotation(&object.metadata, REMOVED).is_some() {
+    pub fn next(
+        &self,
+        object: &AwsMachine,
+        delivery: Option<&Delivery<'_>>,
+    ) -> Result<Self, Fault> {
+        if instance_id(&object.spec).is_some()
+            && meta::annotation(&object.metadata, REMOVED).is_some()
+        {
             return Ok(Self::default());
         }
         let mut next = self.clone();
-        match delivery.map(|it| it.route(object).map(|route| (it, route))).transpose()? {
+        match delivery
+            .map(|it| it.route(object).map(|route| (it, route)))
+            .transpose()?
+        {
             Some((_, Route::Secrets(pieces, _))) => {
                 next.secrets = vec![pieces];
                 merge(&mut next.secrets, &self.secrets);
             }
-            Some((it, Route::Bucket)) => next.object = Some(Object::new(it.bucket()?, it.role, object)),
+            Some((it, Route::Bucket)) => {
+                next.object = Some(Object::new(it.bucket()?, it.role, object))
+            }
             Some((_, Route::UserData)) | None => {}
         }
         Ok(next)
@@ -83,13 +97,22 @@ impl Stash {
 
     /// Says in the spec what is stored, so that the Go provider could remove it too.
     pub fn announce(&self, spec: &mut AwsMachineSpec) {
-        if let Some(pieces) = self.secrets.last().filter(|_| Pieces::in_spec(spec).is_none()) {
+        if let Some(pieces) = self
+            .secrets
+            .last()
+            .filter(|_| Pieces::in_spec(spec).is_none())
+        {
             pieces.announce(spec);
         }
     }
 
     /// Deletes it, and notes that on the machine.
-    pub async fn retire(&self, aws: &Aws, proof: &Proof, object: &mut AwsMachine) -> Result<(), Fault> {
+    pub async fn retire(
+        &self,
+        aws: &Aws,
+        proof: &Proof,
+        object: &mut AwsMachine,
+    ) -> Result<(), Fault> {
         if !self.is_empty() {
             self.remove(aws, proof).await?;
             Pieces::default().announce(&mut object.spec);
@@ -108,7 +131,11 @@ impl Stash {
             return Ok(());
         };
         match object.delete(aws, proof).await {
-            Err(Fault::Rejected(why)) if object.best_effort && why.reason == "MissingPermission" => Ok(()),
+            Err(Fault::Rejected(why))
+                if object.best_effort && why.reason == "MissingPermission" =>
+            {
+                Ok(())
+            }
             outcome => outcome,
         }
     }
@@ -116,7 +143,13 @@ impl Stash {
 
 impl Delivery<'_> {
     /// Stores the data, and returns the user data that leads to it.
-    pub async fn deliver(&self, aws: &Aws, proof: &Proof, object: &mut AwsMachine, tags: &Tags) -> Result<Vec<u8>, Fault> {
+    pub async fn deliver(
+        &self,
+        aws: &Aws,
+        proof: &Proof,
+        object: &mut AwsMachine,
+        tags: &Tags,
+    ) -> Result<Vec<u8>, Fault> {
         let value = self.data.require("value")?;
         meta::remove_annotation(&mut object.metadata, REMOVED);
         let data = match self.route(object)? {
@@ -136,8 +169,13 @@ impl Delivery<'_> {
                 ignition::pointer(object.spec.ignition.as_ref(), &url)
             }
         };
-        let compresses = object.spec.uncompressed_user_data == Some(false) && !self.is_ignition(&object.spec);
-        let data = if compresses { user_data::gzip(&data)? } else { data };
+        let compresses =
+            object.spec.uncompressed_user_data == Some(false) && !self.is_ignition(&object.spec);
+        let data = if compresses {
+            user_data::gzip(&data)?
+        } else {
+            data
+        };
         user_data::check_size(&data)?;
         Ok(data)
     }
@@ -145,19 +183,32 @@ impl Delivery<'_> {
     fn route(&self, object: &AwsMachine) -> Result<Route, Fault> {
         let (spec, value) = (&object.spec, self.data.require("value")?);
         if self.is_ignition(spec) {
-            return Ok(if is_inline(spec) { Route::UserData } else { Route::Bucket });
+            return Ok(if is_inline(spec) {
+                Route::UserData
+            } else {
+                Route::Bucket
+            });
         }
         if spec.cloud_init.insecure_skip_secrets_manager {
             return Ok(Route::UserData);
         }
         let packed = user_data::gzip(value)?;
         let in_parameters = spec.cloud_init.secure_secrets_backend == PARAMETER_STORE;
-        let pieces = Pieces::new(&object.metadata, self.data.metadata(), in_parameters, packed.len());
+        let pieces = Pieces::new(
+            &object.metadata,
+            self.data.metadata(),
+            in_parameters,
+            packed.len(),
+        );
         Ok(Route::Secrets(pieces, packed))
     }
 
     fn is_ignition(&self, spec: &AwsMachineSpec) -> bool {
-        spec.ignition.is_some() || self.data.get("format").is_some_and(|it| it.trim_ascii() == b"ignition")
+        spec.ignition.is_some()
+            || self
+                .data
+                .get("format")
+                .is_some_and(|it| it.trim_ascii() == b"ignition")
     }
 
     fn bucket(&self) -> Result<&Bucket, Fault> {
@@ -172,7 +223,9 @@ impl Delivery<'_> {
 }
 
 fn is_inline(spec: &AwsMachineSpec) -> bool {
-    spec.ignition.as_ref().is_some_and(|it| it.storage_type == IGNITION_IN_USER_DATA)
+    spec.ignition
+        .as_ref()
+        .is_some_and(|it| it.storage_type == IGNITION_IN_USER_DATA)
 }
 
 impl Object {
@@ -186,7 +239,10 @@ impl Object {
 
     async fn ownership(&self, aws: &Aws, proof: &Proof) -> Result<Option<Ownership>, Fault> {
         let own = proof.mark();
-        let is_named_so = self.key.split_once('/').is_some_and(|(_, name)| name == own.name);
+        let is_named_so = self
+            .key
+            .split_once('/')
+            .is_some_and(|(_, name)| name == own.name);
         let claim = is_named_so.then(|| title::claim_by_name(&own.namespace, &own.name));
         let resource = format!("s3://{}/{}", self.bucket, self.key);
         let mark = aws.object_mark(&self.bucket, &self.key).await?;
@@ -197,7 +253,8 @@ impl Object {
         if let Some(ownership) = self.ownership(aws, proof).await? {
             ownership.require()?;
         }
-        aws.put_object(&self.bucket, &self.key, data, &write_mark(proof.mark())).await
+        aws.put_object(&self.bucket, &self.key, data, &write_mark(proof.mark()))
+            .await
     }
 
     async fn delete(&self, aws: &Aws, proof: &Proof) -> Result<(), Fault> {

@@ -9,7 +9,12 @@ use super::record::Record;
 use super::{address, groups, host, membership, title};
 use crate::steps::Steps;
 
-pub async fn destroy(machines: &Machines, aws: &Aws, proof: &Proof, record: &Record) -> Result<Progress, Fault> {
+pub async fn destroy(
+    machines: &Machines,
+    aws: &Aws,
+    proof: &Proof,
+    record: &Record,
+) -> Result<Progress, Fault> {
     let token = &proof.mark().token;
     let pending = |message: String| Ok(Progress::pending("Deleting", message, machines.poll));
     let (instances, is_foreign) = find(aws, proof, record).await?;
@@ -21,7 +26,9 @@ pub async fn destroy(machines: &Machines, aws: &Aws, proof: &Proof, record: &Rec
     for instance in instances.iter().filter(|it| !it.is_ending()) {
         // Leaving first spares its clients an error, but an instance that ends leaves anyway.
         match membership::leave(aws, &record.balancers, instance).await {
-            Err(Fault::Rejected(why)) => tracing::warn!("The instance ends in its load balancer: {why}"),
+            Err(Fault::Rejected(why)) => {
+                tracing::warn!("The instance ends in its load balancer: {why}")
+            }
             outcome => outcome?,
         }
         aws.terminate_instance(&instance.id).await?;
@@ -30,16 +37,24 @@ pub async fn destroy(machines: &Machines, aws: &Aws, proof: &Proof, record: &Rec
         return pending(format!("instance {} is shutting down", instance.id));
     }
     tidy(record.stash.remove(aws, proof).await)?;
-    let may_yet_show = instances.is_empty() && !is_foreign && !record.hints.was_seen && record.pool.is_none();
+    let may_yet_show =
+        instances.is_empty() && !is_foreign && !record.hints.was_seen && record.pool.is_none();
     if may_yet_show && machines.doubts.is_open(token) {
-        return pending("waiting to see whether EC2 shows an instance that was just launched".into());
+        return pending(
+            "waiting to see whether EC2 shows an instance that was just launched".into(),
+        );
     }
     if record.has_address {
-        let (instance, doubt) = (record.instance.as_deref().filter(|_| !is_foreign), address::doubt(token));
+        let (instance, doubt) = (
+            record.instance.as_deref().filter(|_| !is_foreign),
+            address::doubt(token),
+        );
         match address::release(aws, proof, instance).await {
             Ok(true) => machines.doubts.set(&doubt, None),
             Ok(false) if machines.doubts.is_open(&doubt) => {
-                return pending("waiting to see whether EC2 shows an address that was just allocated".into());
+                return pending(
+                    "waiting to see whether EC2 shows an address that was just allocated".into(),
+                );
             }
             outcome => tidy(outcome.map(drop))?,
         }
@@ -54,12 +69,19 @@ pub async fn destroy(machines: &Machines, aws: &Aws, proof: &Proof, record: &Rec
 }
 
 /// The machine's instances, and whether the record names somebody else's.
-async fn find(aws: &Aws, proof: &Proof, record: &Record) -> Result<(Vec<Ec2Instance>, bool), Fault> {
+async fn find(
+    aws: &Aws,
+    proof: &Proof,
+    record: &Record,
+) -> Result<(Vec<Ec2Instance>, bool), Fault> {
     let mut ours = match record.pool {
         Some(_) => Vec::new(),
         None => title::search(aws, proof, record).await?,
     };
-    let unlisted = record.instance.as_ref().filter(|id| ours.iter().all(|it| it.id != **id));
+    let unlisted = record
+        .instance
+        .as_ref()
+        .filter(|id| ours.iter().all(|it| it.id != **id));
     if let Some(id) = unlisted
         && let Some(instance) = aws.instance(id).await?
     {

@@ -32,17 +32,29 @@ impl Controller for Templates {
             .uses::<Cluster>()
     }
 
-    async fn inputs(&self, reader: &Reader, object: &AwsMachineTemplate) -> Result<Option<Inputs>, Fault> {
+    async fn inputs(
+        &self,
+        reader: &Reader,
+        object: &AwsMachineTemplate,
+    ) -> Result<Option<Inputs>, Fault> {
         let is_known = !object.status.capacity.is_empty() && object.status.node_info.is_some();
         if is_known || owner_name(&object.metadata, &Cluster::KIND).is_none() {
             return Ok(None);
         }
         let site = site::read(reader)?;
         let credentials = site.login.credentials(&reader.access()).await?;
-        Ok(Some(Inputs { lookup: site.lookup, credentials }))
+        Ok(Some(Inputs {
+            lookup: site.lookup,
+            credentials,
+        }))
     }
 
-    async fn reconcile(&self, pass: &Pass, object: &mut AwsMachineTemplate, inputs: &Option<Inputs>) -> Result<Progress, Fault> {
+    async fn reconcile(
+        &self,
+        pass: &Pass,
+        object: &mut AwsMachineTemplate,
+        inputs: &Option<Inputs>,
+    ) -> Result<Progress, Fault> {
         let Some(inputs) = inputs else {
             return Ok(Progress::Done);
         };
@@ -51,26 +63,49 @@ impl Controller for Templates {
         let (spec, status) = (&object.spec.template.spec, &mut object.status);
         let name = spec.instance_type.trim();
         let instance_type = aws.instance_type(name).await?;
-        let cpu = instance_type.cpus.map(|it| ("cpu".into(), Quantity::Text(it.to_string())));
-        let memory = instance_type.memory_mib.map(|it| ("memory".into(), mebibytes(it)));
+        let cpu = instance_type
+            .cpus
+            .map(|it| ("cpu".into(), Quantity::Text(it.to_string())));
+        let memory = instance_type
+            .memory_mib
+            .map(|it| ("memory".into(), mebibytes(it)));
         status.capacity.extend(cpu.into_iter().chain(memory));
         let architecture = image::architecture(name, &instance_type)?;
         let is_windows = is_windows(aws, spec, &inputs.lookup, architecture).await?;
         status.node_info = Some(NodeInfo {
-            architecture: if architecture == image::ARM { "arm64" } else { "amd64" }.into(),
+            architecture: if architecture == image::ARM {
+                "arm64"
+            } else {
+                "amd64"
+            }
+            .into(),
             operating_system: if is_windows { "windows" } else { "linux" }.into(),
         });
         Ok(Progress::Done)
     }
 }
 
-async fn is_windows(aws: &Aws, spec: &AwsMachineSpec, cluster: &Lookup, architecture: &str) -> Result<bool, Fault> {
-    let lookup = Lookup::new(&spec.image_lookup_format, &spec.image_lookup_org, &spec.image_lookup_base_os).or(cluster);
+async fn is_windows(
+    aws: &Aws,
+    spec: &AwsMachineSpec,
+    cluster: &Lookup,
+    architecture: &str,
+) -> Result<bool, Fault> {
+    let lookup = Lookup::new(
+        &spec.image_lookup_format,
+        &spec.image_lookup_org,
+        &spec.image_lookup_base_os,
+    )
+    .or(cluster);
     Ok(match image::given_id(&spec.ami) {
         Some(id) => image::require(aws, id).await?.is_windows,
         None if lookup == Lookup::default() => false,
         // A template names no Kubernetes version, and any one's image has the same system.
-        None => image::by_name(aws, &lookup, architecture, "*").await?.is_windows,
+        None => {
+            image::by_name(aws, &lookup, architecture, "*")
+                .await?
+                .is_windows
+        }
     })
 }
 

@@ -39,11 +39,15 @@ pub fn judge(proof: &Proof, record: &Record, instance: &Ec2Instance) -> Ownershi
     if let Some(pool) = &record.pool {
         return match is_of_pool(tags, &own.namespace, pool) {
             true => Ownership::Ours,
-            false => Ownership::Foreign(Why::new("NameClash", format!("{resource} is not of pool {pool}"))),
+            false => Ownership::Foreign(Why::new(
+                "NameClash",
+                format!("{resource} is not of pool {pool}"),
+            )),
         };
     }
     let mut claims = Vec::new();
-    if names::is_owned(tags, &record.cluster) && names_namespace(tags, MACHINE_TAG, &own.namespace) {
+    if names::is_owned(tags, &record.cluster) && names_namespace(tags, MACHINE_TAG, &own.namespace)
+    {
         claims.push(claim_by_id(&instance.id));
         if names::has(tags, names::NAME, &own.name) {
             claims.push(claim_by_name(&own.namespace, &own.name));
@@ -64,7 +68,8 @@ pub async fn search(aws: &Aws, proof: &Proof, record: &Record) -> Result<Vec<Ec2
     let mut ours = Vec::new();
     for instance in found {
         // An ended one without our token stood for an earlier machine of this name.
-        let is_current = !instance.is_ending() || names::has(&instance.tags, marks::TOKEN, &own.token);
+        let is_current =
+            !instance.is_ending() || names::has(&instance.tags, marks::TOKEN, &own.token);
         if is_current && judge(proof, record, &instance).may_destroy()? {
             ours.push(instance);
         }
@@ -92,8 +97,13 @@ mod tests {
 
     #[test]
     fn a_pools_instance_needs_its_group_and_its_namespace() {
-        let tags = |key: &str, value: &str| Tags::from([(GROUP_TAG.into(), "p".into()), (key.into(), value.into())]);
-        for own in [tags(BOOTSTRAP_TAG, "team/p-data"), tags(marks::NAMESPACE, "team")] {
+        let tags = |key: &str, value: &str| {
+            Tags::from([(GROUP_TAG.into(), "p".into()), (key.into(), value.into())])
+        };
+        for own in [
+            tags(BOOTSTRAP_TAG, "team/p-data"),
+            tags(marks::NAMESPACE, "team"),
+        ] {
             assert!(is_of_pool(&own, "team", "p"));
             assert!(!is_of_pool(&own, "tea", "p") && !is_of_pool(&own, "team", "q"));
         }

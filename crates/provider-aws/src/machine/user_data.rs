@@ -34,9 +34,13 @@ pub fn gzip(data: &[u8]) -> Result<Vec<u8>, Fault> {
 /// Has cloud-init fetch the pieces with these names from `store`, and then obey what they hold.
 pub fn fetcher(region: &str, store: &str, names: &[String]) -> Vec<u8> {
     let script = script(region, store, names, TARGET);
-    let part = |sort: &str, body: &str| format!("--{BOUNDARY}\r\nContent-Type: text/{sort}\r\n\r\n{body}\r\n");
+    let part = |sort: &str, body: &str| {
+        format!("--{BOUNDARY}\r\nContent-Type: text/{sort}\r\n\r\n{body}\r\n")
+    };
     let document = [
-        format!("MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=\"{BOUNDARY}\"\r\n\r\n"),
+        format!(
+            "MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=\"{BOUNDARY}\"\r\n\r\n"
+        ),
         part("cloud-boothook", &format!("#cloud-boothook\n{script}")),
         part("x-include-url", &format!("file://{TARGET}\n")),
         format!("--{BOUNDARY}--\r\n"),
@@ -82,18 +86,26 @@ mod tests {
 
     fn run(folder: &Path, store: &str, names: &[String]) -> bool {
         let script = format!("{STUBS}{}", script("a-1", store, names, "data"));
-        let output = Command::new("bash").args(["-c", &script]).current_dir(folder).output();
+        let output = Command::new("bash")
+            .args(["-c", &script])
+            .current_dir(folder)
+            .output();
         output.unwrap().status.success()
     }
 
     #[test]
     fn the_script_joins_the_pieces_once_and_deletes_them() {
-        for (store, deletion) in [("ssm", "delete-parameter"), ("secretsmanager", "delete-secret")] {
+        for (store, deletion) in [
+            ("ssm", "delete-parameter"),
+            ("secretsmanager", "delete-secret"),
+        ] {
             let folder = tempfile::tempdir().unwrap();
             let file = |name: &str| folder.path().join(name);
             let names = ["it's $(exit 1)".to_owned(), "b".to_owned()];
             let packed = gzip(b"#cloud-config\nruncmd: [join]\n").unwrap();
-            let pieces = packed.chunks(packed.len() / 2 + 1).map(|it| BASE64_STANDARD.encode(it) + "\n");
+            let pieces = packed
+                .chunks(packed.len() / 2 + 1)
+                .map(|it| BASE64_STANDARD.encode(it) + "\n");
             let pieces: Vec<_> = pieces.collect();
 
             fs::write(file(&names[0]), &pieces[0]).unwrap();
@@ -102,8 +114,14 @@ mod tests {
 
             fs::write(file(&names[1]), &pieces[1]).unwrap();
             assert!(run(folder.path(), store, &names) && run(folder.path(), store, &names));
-            assert_eq!(fs::read(file("data")).unwrap(), b"#cloud-config\nruncmd: [join]\n");
-            assert_eq!(fs::metadata(file("data")).unwrap().permissions().mode() & 0o777, 0o600);
+            assert_eq!(
+                fs::read(file("data")).unwrap(),
+                b"#cloud-config\nruncmd: [join]\n"
+            );
+            assert_eq!(
+                fs::metadata(file("data")).unwrap().permissions().mode() & 0o777,
+                0o600
+            );
             let log = format!("{store} {deletion}\n").repeat(2) + "systemctl restart cloud-init\n";
             assert_eq!(fs::read_to_string(file("log")).unwrap(), log);
         }
