@@ -61,7 +61,10 @@ mod tests {
     #[test]
     fn names_are_the_go_providers() {
         assert_eq!(load_balancer("web.a"), "web-a-apiserver");
-        assert_eq!(load_balancer("anotherverylongtoolongname"), "t8gnrbbifaaf5d0k4xmwui3xwvip-k8s");
+        assert_eq!(
+            load_balancer("anotherverylongtoolongname"),
+            "t8gnrbbifaaf5d0k4xmwui3xwvip-k8s"
+        );
         assert_eq!(security_group("sg-1", "node"), "@sg-1-node");
     }
 

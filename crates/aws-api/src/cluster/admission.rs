@@ -42,10 +42,15 @@ pub fn unsupported(spec: &AwsClusterSpec) -> Vec<(String, &'static str)> {
         if balancer.is_classic() {
             let listens = !balancer.additional_listeners.is_empty();
             refuse(listens, "additionalListeners", needs_network);
-            refuse(balancer.preserve_client_ip, "preserveClientIP", needs_network);
+            refuse(
+                balancer.preserve_client_ip,
+                "preserveClientIP",
+                needs_network,
+            );
         }
         refuse(
-            matches!(balancer.load_balancer_type.as_str(), "alb" | "elb") && balancer.name.is_none(),
+            matches!(balancer.load_balancer_type.as_str(), "alb" | "elb")
+                && balancer.name.is_none(),
             "loadBalancerType",
             "AWS gives this type no TCP listener; use nlb, or name an existing load balancer",
         );
@@ -65,7 +70,10 @@ fn defaults(object: &mut Value, at: &str) {
     let mut set = |field: &str, value| set_default(object, &format!("{at}.{field}"), value);
     set("identityRef", json!(IdentityRef::controller()));
     set("controlPlaneLoadBalancer.scheme", json!(INTERNET_FACING));
-    set("controlPlaneLoadBalancer.loadBalancerType", json!("classic"));
+    set(
+        "controlPlaneLoadBalancer.loadBalancerType",
+        json!("classic"),
+    );
     if let Some(spec) = object.pointer_mut(&format!("/{}", at.replace('.', "/"))) {
         default_network(spec);
     }
@@ -91,7 +99,11 @@ fn check(cluster: &AwsCluster, gates: Gates) -> Verdict {
         };
         let differs = "must differ from the primary load balancer's";
         require(secondary.name.is_some(), "name", "is required");
-        require(secondary.name.is_none() || secondary.name != primary.name, "name", differs);
+        require(
+            secondary.name.is_none() || secondary.name != primary.name,
+            "name",
+            differs,
+        );
         require(secondary.scheme != primary.scheme, "scheme", differs);
         require(secondary.is_network(), "loadBalancerType", "must be nlb");
     }
@@ -140,7 +152,11 @@ fn check_bucket(rules: &mut Rules, bucket: &S3Bucket, gates: Gates) {
     };
     let is_address = bucket.name.parse::<IpAddr>().is_ok();
     require(!is_address, "name", "must not look like an IP address");
-    match bucket.presigned_url_duration.as_deref().map(duration::parse) {
+    match bucket
+        .presigned_url_duration
+        .as_deref()
+        .map(duration::parse)
+    {
         Some(Ok(_)) => {}
         Some(Err(error)) => require(false, "presignedURLDuration", &error),
         None => {
@@ -156,10 +172,19 @@ fn check_bucket(rules: &mut Rules, bucket: &S3Bucket, gates: Gates) {
 }
 
 fn check_balancer(rules: &mut Rules, at: &str, balancer: &LoadBalancerSpec, has_ipv6: bool) {
-    check_ingress(rules, &format!("{at}.ingressRules"), &balancer.ingress_rules);
+    check_ingress(
+        rules,
+        &format!("{at}.ingressRules"),
+        &balancer.ingress_rules,
+    );
     let listeners = balancer.additional_listeners.iter().enumerate();
     let families = listeners
-        .map(|(index, it)| (format!("{at}.additionalListeners[{index}]"), &it.target_group_ip_type))
+        .map(|(index, it)| {
+            (
+                format!("{at}.additionalListeners[{index}]"),
+                &it.target_group_ip_type,
+            )
+        })
         .chain([(at.to_owned(), &balancer.target_group_ip_type)]);
     for (at, family) in families {
         let field = format!("{at}.targetGroupIPType");

@@ -96,15 +96,13 @@ object! {
         pub ipam_pool: Option<IpamPool>,
     }
 
-    // `isPublic` is always written, so that a manifest's `false` survives, but is not required.
-    #[schemars(extend("required" = ["id"]))]
     pub struct Subnet {
         required {
             /// The id of an existing subnet, or a name for one to make.
             pub id: String,
-            /// Whether it has a route to an internet or carrier gateway.
-            pub is_public: bool,
         }
+        /// Whether it has a route to an internet or carrier gateway.
+        pub is_public: bool,
         /// Its id in AWS. The provider fills it in.
         #[serde(rename = "resourceID")]
         pub resource_id: String,

@@ -16,10 +16,22 @@ fn defaults_are_the_go_providers() {
     let spec = &object["spec"];
     assert!(refusals.is_empty());
     assert_eq!(spec["identityRef"]["kind"], "AWSClusterControllerIdentity");
-    assert_eq!(spec["controlPlaneLoadBalancer"], json!({"scheme": "internet-facing", "loadBalancerType": "classic"}));
-    assert_eq!(spec["bastion"]["allowedCIDRBlocks"], json!(["0.0.0.0/0", "::/0"]));
-    assert_eq!(spec["network"]["cni"]["cniIngressRules"][0]["fromPort"], 179);
-    assert_eq!(admit(KIND, Some(&object), object.clone()), (object, Vec::new()));
+    assert_eq!(
+        spec["controlPlaneLoadBalancer"],
+        json!({"scheme": "internet-facing", "loadBalancerType": "classic"})
+    );
+    assert_eq!(
+        spec["bastion"]["allowedCIDRBlocks"],
+        json!(["0.0.0.0/0", "::/0"])
+    );
+    assert_eq!(
+        spec["network"]["cni"]["cniIngressRules"][0]["fromPort"],
+        179
+    );
+    assert_eq!(
+        admit(KIND, Some(&object), object.clone()),
+        (object, Vec::new())
+    );
 
     let declined = json!({"network": {"cni": {}}, "bastion": {"disableIngressRules": true}});
     let (object, _) = admit(KIND, None, cluster(declined));
@@ -34,35 +46,85 @@ fn a_wrong_spec_is_refused_by_its_field() {
     let mixed = json!([{"cidrBlocks": ["10.0.0.0/8"], "sourceSecurityGroupRoles": ["node"]}]);
     let second = json!({"loadBalancerType": "classic", "scheme": "internet-facing"});
     for (spec, refused) in [
-        (vpc(json!({"cidrBlock": "10.0.0.0"})), "network.vpc.cidrBlock"),
-        (vpc(json!({"cidrBlock": "10.0.0.0/16", "ipamPool": {"id": "a"}})), "network.vpc.cidrBlock"),
-        (vpc(json!({"id": "vpc-1", "cidrBlock": "10.0.0.0/16", "ipamPool": {"id": "a"}})), ""),
-        (vpc(json!({"ipv6": {"ipamPool": {}}})), "network.vpc.ipv6.ipamPool"),
-        (json!({"network": {"subnets": [{"id": "a", "zoneType": "local-zone"}]}}), "network.subnets[0].parentZoneName"),
-        (json!({"network": {"additionalNodeIngressRules": mixed}}), "network.additionalNodeIngressRules[0]"),
-        (json!({"network": {"securityGroupOverrides": {"nodes": "sg-1"}}}), "network.securityGroupOverrides"),
-        (json!({"bastion": {"disableIngressRules": true, "allowedCIDRBlocks": ["::/0"]}}), "bastion.allowedCIDRBlocks"),
+        (
+            vpc(json!({"cidrBlock": "10.0.0.0"})),
+            "network.vpc.cidrBlock",
+        ),
+        (
+            vpc(json!({"cidrBlock": "10.0.0.0/16", "ipamPool": {"id": "a"}})),
+            "network.vpc.cidrBlock",
+        ),
+        (
+            vpc(json!({"id": "vpc-1", "cidrBlock": "10.0.0.0/16", "ipamPool": {"id": "a"}})),
+            "",
+        ),
+        (
+            vpc(json!({"ipv6": {"ipamPool": {}}})),
+            "network.vpc.ipv6.ipamPool",
+        ),
+        (
+            json!({"network": {"subnets": [{"id": "a", "zoneType": "local-zone"}]}}),
+            "network.subnets[0].parentZoneName",
+        ),
+        (
+            json!({"network": {"additionalNodeIngressRules": mixed}}),
+            "network.additionalNodeIngressRules[0]",
+        ),
+        (
+            json!({"network": {"securityGroupOverrides": {"nodes": "sg-1"}}}),
+            "network.securityGroupOverrides",
+        ),
+        (
+            json!({"bastion": {"disableIngressRules": true, "allowedCIDRBlocks": ["::/0"]}}),
+            "bastion.allowedCIDRBlocks",
+        ),
         (json!({"additionalTags": {"aws:a": "b"}}), "additionalTags"),
-        (json!({"s3Bucket": {"name": "abc", "presignedURLDuration": "1h"}}), "s3Bucket"),
-        (balancer(json!({"preserveClientIP": true})), "controlPlaneLoadBalancer.preserveClientIP"),
-        (balancer(json!({"additionalListeners": [{"port": 1}]})), "controlPlaneLoadBalancer.additionalListeners"),
-        (balancer(json!({"loadBalancerType": "alb"})), "controlPlaneLoadBalancer.loadBalancerType"),
-        (balancer(json!({"loadBalancerType": "alb", "name": "a"})), ""),
-        (balancer(json!({"loadBalancerType": "disabled", "name": "a"})), "controlPlaneLoadBalancer.name"),
-        (balancer(json!({"loadBalancerType": "nlb", "targetGroupIPType": "ipv6"})), "controlPlaneLoadBalancer.targetGroupIPType"),
+        (
+            json!({"s3Bucket": {"name": "abc", "presignedURLDuration": "1h"}}),
+            "s3Bucket",
+        ),
+        (
+            balancer(json!({"preserveClientIP": true})),
+            "controlPlaneLoadBalancer.preserveClientIP",
+        ),
+        (
+            balancer(json!({"additionalListeners": [{"port": 1}]})),
+            "controlPlaneLoadBalancer.additionalListeners",
+        ),
+        (
+            balancer(json!({"loadBalancerType": "alb"})),
+            "controlPlaneLoadBalancer.loadBalancerType",
+        ),
+        (
+            balancer(json!({"loadBalancerType": "alb", "name": "a"})),
+            "",
+        ),
+        (
+            balancer(json!({"loadBalancerType": "disabled", "name": "a"})),
+            "controlPlaneLoadBalancer.name",
+        ),
+        (
+            balancer(json!({"loadBalancerType": "nlb", "targetGroupIPType": "ipv6"})),
+            "controlPlaneLoadBalancer.targetGroupIPType",
+        ),
         (
             json!({"secondaryControlPlaneLoadBalancer": second}),
             "secondaryControlPlaneLoadBalancer.name secondaryControlPlaneLoadBalancer.scheme \
              secondaryControlPlaneLoadBalancer.loadBalancerType",
         ),
     ] {
-        assert_eq!(fields(admit(KIND, None, cluster(spec.clone())).1), refused, "{spec}");
+        assert_eq!(
+            fields(admit(KIND, None, cluster(spec.clone())).1),
+            refused,
+            "{spec}"
+        );
     }
 }
 
 #[test]
 fn what_the_cloud_cannot_change_is_fixed_once_set() {
-    let empty = cluster(json!({"region": "a", "controlPlaneLoadBalancer": {"loadBalancerType": "nlb"}}));
+    let empty =
+        cluster(json!({"region": "a", "controlPlaneLoadBalancer": {"loadBalancerType": "nlb"}}));
     let filled = json!({"network": {"vpc": {"id": "vpc-1"}}, "controlPlaneEndpoint": {"host": "a", "port": 1}});
     let (old, refusals) = admit(KIND, Some(&empty), with(&empty, json!({"spec": filled})));
     assert!(refusals.is_empty());
@@ -71,10 +133,22 @@ fn what_the_cloud_cannot_change_is_fixed_once_set() {
     for (change, refused) in [
         (json!({"region": "b"}), "region"),
         (json!({"network": {"vpc": {"id": null}}}), "network.vpc.id"),
-        (json!({"controlPlaneEndpoint": {"host": "b"}}), "controlPlaneEndpoint.host"),
-        (balancer(json!({"scheme": "internal"})), "controlPlaneLoadBalancer.scheme"),
-        (balancer(json!({"healthCheckProtocol": "HTTPS"})), "controlPlaneLoadBalancer.healthCheckProtocol"),
-        (balancer(json!({"loadBalancerType": "disabled"})), "controlPlaneLoadBalancer.loadBalancerType"),
+        (
+            json!({"controlPlaneEndpoint": {"host": "b"}}),
+            "controlPlaneEndpoint.host",
+        ),
+        (
+            balancer(json!({"scheme": "internal"})),
+            "controlPlaneLoadBalancer.scheme",
+        ),
+        (
+            balancer(json!({"healthCheckProtocol": "HTTPS"})),
+            "controlPlaneLoadBalancer.healthCheckProtocol",
+        ),
+        (
+            balancer(json!({"loadBalancerType": "disabled"})),
+            "controlPlaneLoadBalancer.loadBalancerType",
+        ),
         (balancer(json!({"crossZoneLoadBalancing": true})), ""),
         (json!({"secondaryControlPlaneLoadBalancer": second}), ""),
     ] {
@@ -82,5 +156,8 @@ fn what_the_cloud_cannot_change_is_fixed_once_set() {
         assert_eq!(fields(admit(KIND, Some(&old), new).1), refused, "{change}");
     }
     let tasks = json!({"metadata": {"annotations": {"aws.cluster.x-k8s.io/external-resource-tasks-gc": "volume"}}});
-    assert_eq!(fields(admit(KIND, Some(&old), with(&old, tasks)).1), "metadata.annotations");
+    assert_eq!(
+        fields(admit(KIND, Some(&old), with(&old, tasks)).1),
+        "metadata.annotations"
+    );
 }

@@ -58,7 +58,10 @@ fn read(balancer: &types::LoadBalancerDescription) -> Balancer {
 
 fn wire_tags(tags: &Tags) -> Result<Vec<Tag>, Fault> {
     let tag = |(key, value)| Tag::builder().key(key).value(value).build();
-    tags.iter().map(tag).collect::<Result<_, _>>().map_err(malformed)
+    tags.iter()
+        .map(tag)
+        .collect::<Result<_, _>>()
+        .map_err(malformed)
 }
 
 impl Aws {
@@ -66,7 +69,11 @@ impl Aws {
     pub fn classic_balancers<'a>(&'a self, name: Option<&'a str>) -> Reply<'a, Vec<Balancer>> {
         Box::pin(self.list(
             move |marker| {
-                let request = self.clients.elb.describe_load_balancers().set_marker(marker);
+                let request = self
+                    .clients
+                    .elb
+                    .describe_load_balancers()
+                    .set_marker(marker);
                 let request = request.set_load_balancer_names(name.map(|it| vec![it.into()]));
                 Call::new(ELB, "DescribeLoadBalancers", request.send())
             },
@@ -107,14 +114,22 @@ impl Aws {
         Box::pin(async move {
             let call = Call::new(ELB, "DescribeLoadBalancerAttributes", request.send());
             let found = self.read(call).await?.load_balancer_attributes;
-            Ok(found.map_or_else(ClassicSettings::default, |it| ClassicSettings {
-                idle_seconds: it.connection_settings().map_or(0, |it| it.idle_timeout()),
-                is_cross_zone: it.cross_zone_load_balancing().is_some_and(|it| it.enabled()),
-            }))
+            Ok(
+                found.map_or_else(ClassicSettings::default, |it| ClassicSettings {
+                    idle_seconds: it.connection_settings().map_or(0, |it| it.idle_timeout()),
+                    is_cross_zone: it
+                        .cross_zone_load_balancing()
+                        .is_some_and(|it| it.enabled()),
+                }),
+            )
         })
     }
 
-    pub fn set_classic_settings<'a>(&'a self, name: &'a str, settings: ClassicSettings) -> Reply<'a, ()> {
+    pub fn set_classic_settings<'a>(
+        &'a self,
+        name: &'a str,
+        settings: ClassicSettings,
+    ) -> Reply<'a, ()> {
         Box::pin(async move {
             let idle = ConnectionSettings::builder().idle_timeout(settings.idle_seconds);
             let cross_zone = CrossZoneLoadBalancing::builder().enabled(settings.is_cross_zone);
@@ -125,11 +140,16 @@ impl Aws {
                 .load_balancer_name(name)
                 .load_balancer_attributes(attributes.build());
             let call = Call::new(ELB, "ModifyLoadBalancerAttributes", request.send());
-            self.update(format!("attributes of load balancer {name}"), call).await
+            self.update(format!("attributes of load balancer {name}"), call)
+                .await
         })
     }
 
-    pub fn set_classic_check<'a>(&'a self, name: &'a str, check: &'a ClassicCheck) -> Reply<'a, ()> {
+    pub fn set_classic_check<'a>(
+        &'a self,
+        name: &'a str,
+        check: &'a ClassicCheck,
+    ) -> Reply<'a, ()> {
         Box::pin(async move {
             let check = types::HealthCheck::builder()
                 .target(&check.target)
@@ -137,10 +157,15 @@ impl Aws {
                 .timeout(check.timeout)
                 .healthy_threshold(check.healthy)
                 .unhealthy_threshold(check.unhealthy);
-            let request = self.clients.elb.configure_health_check().load_balancer_name(name);
+            let request = self
+                .clients
+                .elb
+                .configure_health_check()
+                .load_balancer_name(name);
             let request = request.health_check(check.build().map_err(malformed)?);
             let call = Call::new(ELB, "ConfigureHealthCheck", request.send());
-            self.update(format!("health check of load balancer {name}"), call).await
+            self.update(format!("health check of load balancer {name}"), call)
+                .await
         })
     }
 
@@ -161,12 +186,20 @@ impl Aws {
         Box::pin(self.delete(format!("{instance} in load balancer {balancer}"), call))
     }
 
-    pub(super) async fn classic_tags(&self, names: &[String]) -> Result<Option<Vec<(String, Tags)>>, Fault> {
+    pub(super) async fn classic_tags(
+        &self,
+        names: &[String],
+    ) -> Result<Option<Vec<(String, Tags)>>, Fault> {
         let request = self.clients.elb.describe_tags();
         let request = request.set_load_balancer_names(Some(names.to_vec()));
-        let reply = self.find(Call::new(ELB, "DescribeTags", request.send())).await?;
+        let reply = self
+            .find(Call::new(ELB, "DescribeTags", request.send()))
+            .await?;
         let read = |it: &types::TagDescription| {
-            let tags = it.tags().iter().map(|it| (text(it.key()), text(it.value())));
+            let tags = it
+                .tags()
+                .iter()
+                .map(|it| (text(it.key()), text(it.value())));
             (text(it.load_balancer_name()), tags.collect())
         };
         Ok(reply.map(|it| it.tag_descriptions().iter().map(read).collect()))
@@ -180,22 +213,37 @@ impl Aws {
     }
 
     pub(super) async fn untag_classic(&self, name: &str, keys: &[String]) -> Result<(), Fault> {
-        let tags = keys.iter().map(|key| TagKeyOnly::builder().key(key).build());
+        let tags = keys
+            .iter()
+            .map(|key| TagKeyOnly::builder().key(key).build());
         let request = self.clients.elb.remove_tags().load_balancer_names(name);
-        let call = Call::new(ELB, "RemoveTags", request.set_tags(Some(tags.collect())).send());
+        let call = Call::new(
+            ELB,
+            "RemoveTags",
+            request.set_tags(Some(tags.collect())).send(),
+        );
         self.update(describe_tags(name, keys), call).await
     }
 
-    pub(super) async fn set_classic_groups(&self, name: &str, groups: &[String]) -> Result<(), Fault> {
+    pub(super) async fn set_classic_groups(
+        &self,
+        name: &str,
+        groups: &[String],
+    ) -> Result<(), Fault> {
         let request = (self.clients.elb.apply_security_groups_to_load_balancer())
             .load_balancer_name(name)
             .set_security_groups(Some(groups.to_vec()));
         let call = Call::new(ELB, "ApplySecurityGroupsToLoadBalancer", request.send());
-        self.update(format!("security groups of load balancer {name}"), call).await
+        self.update(format!("security groups of load balancer {name}"), call)
+            .await
     }
 
     pub(super) async fn delete_classic(&self, name: &str) -> Result<(), Fault> {
-        let request = self.clients.elb.delete_load_balancer().load_balancer_name(name);
+        let request = self
+            .clients
+            .elb
+            .delete_load_balancer()
+            .load_balancer_name(name);
         let call = Call::new(ELB, "DeleteLoadBalancer", request.send());
         self.delete(format!("load balancer {name}"), call).await
     }

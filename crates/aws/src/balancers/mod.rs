@@ -47,7 +47,11 @@ impl Balancer {
 
     /// What the calls on tags take: the ARN, or a classic load balancer's name.
     pub fn handle(&self) -> &str {
-        if self.is_classic() { &self.name } else { &self.arn }
+        if self.is_classic() {
+            &self.name
+        } else {
+            &self.arn
+        }
     }
 }
 
@@ -74,18 +78,21 @@ fn is_arn(handle: &str) -> bool {
 }
 
 fn malformed(error: impl std::fmt::Display) -> Fault {
-    Fault::rejected("InternalError", format!("a request could not be built: {error}"))
+    Fault::rejected(
+        "InternalError",
+        format!("a request could not be built: {error}"),
+    )
 }
 
 impl Aws {
     /// The tags of each resource that still exists, by ARN or by a classic load balancer's name.
-    pub fn balancer_tags<'a>(
-        &'a self,
-        handles: Vec<String>,
-    ) -> Reply<'a, BTreeMap<String, Tags>> {
+    pub fn balancer_tags<'a>(&'a self, handles: Vec<String>) -> Reply<'a, BTreeMap<String, Tags>> {
         Box::pin(async move {
             let (arns, names): (Vec<_>, Vec<_>) = handles.into_iter().partition(|it| is_arn(it));
-            let mut batches: Vec<_> = arns.chunks(MOST_TAGGED).chain(names.chunks(MOST_TAGGED)).collect();
+            let mut batches: Vec<_> = arns
+                .chunks(MOST_TAGGED)
+                .chain(names.chunks(MOST_TAGGED))
+                .collect();
             let mut all = BTreeMap::new();
             while let Some(batch) = batches.pop() {
                 let found = match batch.iter().any(|it| is_arn(it)) {
@@ -117,7 +124,11 @@ impl Aws {
         }
     }
 
-    pub fn set_balancer_groups<'a>(&'a self, balancer: &'a Balancer, groups: &'a [String]) -> Reply<'a, ()> {
+    pub fn set_balancer_groups<'a>(
+        &'a self,
+        balancer: &'a Balancer,
+        groups: &'a [String],
+    ) -> Reply<'a, ()> {
         match balancer.is_classic() {
             true => Box::pin(self.set_classic_groups(&balancer.name, groups)),
             false => Box::pin(self.set_modern_groups(balancer, groups)),

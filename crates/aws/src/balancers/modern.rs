@@ -41,11 +41,20 @@ impl Aws {
     pub fn balancers<'a>(&'a self, name: Option<&'a str>) -> Reply<'a, Vec<Balancer>> {
         Box::pin(self.list(
             move |marker| {
-                let request = self.clients.elbv2.describe_load_balancers().set_marker(marker);
+                let request = self
+                    .clients
+                    .elbv2
+                    .describe_load_balancers()
+                    .set_marker(marker);
                 let request = request.set_names(name.map(|it| vec![it.into()]));
                 Call::new(ELBV2, "DescribeLoadBalancers", request.send())
             },
-            |page| (page.load_balancers().iter().map(read).collect(), page.next_marker),
+            |page| {
+                (
+                    page.load_balancers().iter().map(read).collect(),
+                    page.next_marker,
+                )
+            },
         ))
     }
 
@@ -57,10 +66,14 @@ impl Aws {
             .set_security_groups((!new.groups.is_empty()).then(|| new.groups.clone()))
             .set_ip_address_type(new.is_dual_stack.then_some(IpAddressType::Dualstack))
             .set_tags(wire_tags(&new.tags));
-        let mappings = new.subnets.iter().zip(&new.allocations).map(|(subnet, address)| {
-            let mapping = SubnetMapping::builder().subnet_id(subnet);
-            mapping.allocation_id(address).build()
-        });
+        let mappings = new
+            .subnets
+            .iter()
+            .zip(&new.allocations)
+            .map(|(subnet, address)| {
+                let mapping = SubnetMapping::builder().subnet_id(subnet);
+                mapping.allocation_id(address).build()
+            });
         let request = match new.allocations.is_empty() {
             true => request.set_subnets(Some(new.subnets.clone())),
             false => request.set_subnet_mappings(Some(mappings.collect())),
@@ -77,31 +90,59 @@ impl Aws {
             let call = Call::new(ELBV2, "DescribeLoadBalancerAttributes", request.send());
             let reply = self.read(call).await?;
             let attributes = reply.attributes().iter();
-            Ok(attributes.map(|it| (text(it.key()), text(it.value()))).collect())
+            Ok(attributes
+                .map(|it| (text(it.key()), text(it.value())))
+                .collect())
         })
     }
 
-    pub fn set_balancer_attribute<'a>(&'a self, balancer: &Balancer, key: &str, value: &str) -> Reply<'a, ()> {
+    pub fn set_balancer_attribute<'a>(
+        &'a self,
+        balancer: &Balancer,
+        key: &str,
+        value: &str,
+    ) -> Reply<'a, ()> {
         let request = (self.clients.elbv2.modify_load_balancer_attributes())
             .load_balancer_arn(&balancer.arn)
-            .attributes(LoadBalancerAttribute::builder().key(key).value(value).build());
+            .attributes(
+                LoadBalancerAttribute::builder()
+                    .key(key)
+                    .value(value)
+                    .build(),
+            );
         let call = Call::new(ELBV2, "ModifyLoadBalancerAttributes", request.send());
         Box::pin(self.update(format!("{key} of load balancer {}", balancer.name), call))
     }
 
-    pub fn set_balancer_subnets<'a>(&'a self, balancer: &Balancer, subnets: &[String]) -> Reply<'a, ()> {
-        let request = self.clients.elbv2.set_subnets().load_balancer_arn(&balancer.arn);
+    pub fn set_balancer_subnets<'a>(
+        &'a self,
+        balancer: &Balancer,
+        subnets: &[String],
+    ) -> Reply<'a, ()> {
+        let request = self
+            .clients
+            .elbv2
+            .set_subnets()
+            .load_balancer_arn(&balancer.arn);
         let request = request.set_subnets(Some(subnets.to_vec()));
         let call = Call::new(ELBV2, "SetSubnets", request.send());
         Box::pin(self.update(format!("subnets of load balancer {}", balancer.name), call))
     }
 
-    pub(super) async fn modern_tags(&self, arns: &[String]) -> Result<Option<Vec<(String, Tags)>>, Fault> {
+    pub(super) async fn modern_tags(
+        &self,
+        arns: &[String],
+    ) -> Result<Option<Vec<(String, Tags)>>, Fault> {
         let request = self.clients.elbv2.describe_tags();
         let request = request.set_resource_arns(Some(arns.to_vec()));
-        let reply = self.find(Call::new(ELBV2, "DescribeTags", request.send())).await?;
+        let reply = self
+            .find(Call::new(ELBV2, "DescribeTags", request.send()))
+            .await?;
         let read = |it: &types::TagDescription| {
-            let tags = it.tags().iter().map(|it| (text(it.key()), text(it.value())));
+            let tags = it
+                .tags()
+                .iter()
+                .map(|it| (text(it.key()), text(it.value())));
             (text(it.resource_arn()), tags.collect())
         };
         Ok(reply.map(|it| it.tag_descriptions().iter().map(read).collect()))
@@ -120,18 +161,27 @@ impl Aws {
         self.update(describe_tags(arn, keys), call).await
     }
 
-    pub(super) async fn set_modern_groups(&self, balancer: &Balancer, groups: &[String]) -> Result<(), Fault> {
+    pub(super) async fn set_modern_groups(
+        &self,
+        balancer: &Balancer,
+        groups: &[String],
+    ) -> Result<(), Fault> {
         let request = (self.clients.elbv2.set_security_groups())
             .load_balancer_arn(&balancer.arn)
             .set_security_groups(Some(groups.to_vec()));
         let call = Call::new(ELBV2, "SetSecurityGroups", request.send());
-        self.update(format!("security groups of load balancer {}", balancer.name), call).await
+        self.update(
+            format!("security groups of load balancer {}", balancer.name),
+            call,
+        )
+        .await
     }
 
     pub(super) async fn delete_modern(&self, balancer: &Balancer) -> Result<(), Fault> {
         let request = self.clients.elbv2.delete_load_balancer();
         let request = request.load_balancer_arn(&balancer.arn);
         let call = Call::new(ELBV2, "DeleteLoadBalancer", request.send());
-        self.delete(format!("load balancer {}", balancer.name), call).await
+        self.delete(format!("load balancer {}", balancer.name), call)
+            .await
     }
 }

@@ -57,7 +57,10 @@ fn read(group: &types::TargetGroup) -> TargetGroup {
         name: text(group.target_group_name()),
         vpc: text(group.vpc_id()),
         port: group.port.unwrap_or_default(),
-        family: group.ip_address_type().map_or("ipv4", |it| it.as_str()).into(),
+        family: group
+            .ip_address_type()
+            .map_or("ipv4", |it| it.as_str())
+            .into(),
         check: HealthCheck {
             protocol: text(group.health_check_protocol().map(|it| it.as_str())),
             port: text(group.health_check_port()),
@@ -93,12 +96,21 @@ impl Aws {
                     .set_marker(marker);
                 Call::new(ELBV2, "DescribeTargetGroups", request.send())
             },
-            |page| (page.target_groups().iter().map(read).collect(), page.next_marker),
+            |page| {
+                (
+                    page.target_groups().iter().map(read).collect(),
+                    page.next_marker,
+                )
+            },
         ))
     }
 
     /// A group of instances that are reached by TCP.
-    pub fn create_target_group<'a>(&'a self, new: &TargetGroup, tags: &Tags) -> Reply<'a, TargetGroup> {
+    pub fn create_target_group<'a>(
+        &'a self,
+        new: &TargetGroup,
+        tags: &Tags,
+    ) -> Reply<'a, TargetGroup> {
         let request = (self.clients.elbv2.create_target_group())
             .name(&new.name)
             .vpc_id(&new.vpc)
@@ -128,7 +140,12 @@ impl Aws {
         group: &TargetGroup,
         attributes: &Attributes,
     ) -> Reply<'a, ()> {
-        let attribute = |(key, value)| TargetGroupAttribute::builder().key(key).value(value).build();
+        let attribute = |(key, value)| {
+            TargetGroupAttribute::builder()
+                .key(key)
+                .value(value)
+                .build()
+        };
         let request = (self.clients.elbv2.modify_target_group_attributes())
             .target_group_arn(&group.arn)
             .set_attributes(Some(attributes.iter().map(attribute).collect()));
@@ -137,7 +154,11 @@ impl Aws {
     }
 
     pub fn delete_target_group<'a>(&'a self, group: &TargetGroup) -> Reply<'a, ()> {
-        let request = self.clients.elbv2.delete_target_group().target_group_arn(&group.arn);
+        let request = self
+            .clients
+            .elbv2
+            .delete_target_group()
+            .target_group_arn(&group.arn);
         let call = Call::new(ELBV2, "DeleteTargetGroup", request.send());
         Box::pin(self.delete(format!("target group {}", group.name), call))
     }
@@ -153,7 +174,11 @@ impl Aws {
                 let listeners = page.listeners().iter().map(|it| Listener {
                     arn: text(it.listener_arn()),
                     port: it.port.unwrap_or_default(),
-                    group: text(it.default_actions().iter().find_map(|it| it.target_group_arn())),
+                    group: text(
+                        it.default_actions()
+                            .iter()
+                            .find_map(|it| it.target_group_arn()),
+                    ),
                 });
                 (listeners.collect(), page.next_marker)
             },
@@ -175,19 +200,30 @@ impl Aws {
             .default_actions(forward.target_group_arn(&group.arn).build())
             .set_tags(wire_tags(tags));
         let call = Call::new(ELBV2, "CreateListener", request.send());
-        let reply = self.create(format!("listener {port} of load balancer {}", balancer.name), call);
+        let reply = self.create(
+            format!("listener {port} of load balancer {}", balancer.name),
+            call,
+        );
         Box::pin(async move { reply.await.map(drop) })
     }
 
     pub fn delete_listener<'a>(&'a self, listener: &Listener) -> Reply<'a, ()> {
-        let request = self.clients.elbv2.delete_listener().listener_arn(&listener.arn);
+        let request = self
+            .clients
+            .elbv2
+            .delete_listener()
+            .listener_arn(&listener.arn);
         let call = Call::new(ELBV2, "DeleteListener", request.send());
         Box::pin(self.delete(format!("listener {}", listener.port), call))
     }
 
     /// None if the group is gone.
     pub fn members<'a>(&'a self, group: &TargetGroup) -> Reply<'a, Vec<Member>> {
-        let request = self.clients.elbv2.describe_target_health().target_group_arn(&group.arn);
+        let request = self
+            .clients
+            .elbv2
+            .describe_target_health()
+            .target_group_arn(&group.arn);
         Box::pin(async move {
             let call = Call::new(ELBV2, "DescribeTargetHealth", request.send());
             let reply = self.find(call).await?;
@@ -202,14 +238,22 @@ impl Aws {
     }
 
     pub fn register_target<'a>(&'a self, group: &TargetGroup, instance: &str) -> Reply<'a, ()> {
-        let request = self.clients.elbv2.register_targets().target_group_arn(&group.arn);
+        let request = self
+            .clients
+            .elbv2
+            .register_targets()
+            .target_group_arn(&group.arn);
         let request = request.targets(target(group, instance));
         let call = Call::new(ELBV2, "RegisterTargets", request.send());
         Box::pin(self.update(format!("{instance} in target group {}", group.name), call))
     }
 
     pub fn deregister_target<'a>(&'a self, group: &TargetGroup, instance: &str) -> Reply<'a, ()> {
-        let request = self.clients.elbv2.deregister_targets().target_group_arn(&group.arn);
+        let request = self
+            .clients
+            .elbv2
+            .deregister_targets()
+            .target_group_arn(&group.arn);
         let request = request.targets(target(group, instance));
         let call = Call::new(ELBV2, "DeregisterTargets", request.send());
         let call = call.tolerating(&["InvalidTarget"]);
@@ -218,5 +262,8 @@ impl Aws {
 }
 
 fn target(group: &TargetGroup, instance: &str) -> TargetDescription {
-    TargetDescription::builder().id(instance).port(group.port).build()
+    TargetDescription::builder()
+        .id(instance)
+        .port(group.port)
+        .build()
 }

@@ -141,14 +141,25 @@ impl Aws {
 
     /// The address must be free: EC2 answers otherwise as if the credentials were wrong.
     pub fn release_address<'a>(&'a self, address: &Address) -> Reply<'a, ()> {
-        let request = self.clients.ec2.release_address().allocation_id(&address.id);
+        let request = self
+            .clients
+            .ec2
+            .release_address()
+            .allocation_id(&address.id);
         let call = Call::new(EC2, "ReleaseAddress", request.send());
         Box::pin(self.delete(format!("address {} ({})", address.ip, address.id), call))
     }
 
     pub fn nat_gateways<'a>(&'a self, filters: &[Filter]) -> Reply<'a, Vec<NatGateway>> {
         let call = |it: Nats| Call::new(EC2, "DescribeNatGateways", it.send());
-        list!(self, filters, describe_nat_gateways.set_filter, call, nat_gateways, nat)
+        list!(
+            self,
+            filters,
+            describe_nat_gateways.set_filter,
+            call,
+            nat_gateways,
+            nat
+        )
     }
 
     pub fn create_nat_gateway<'a>(
@@ -169,13 +180,24 @@ impl Aws {
     }
 
     pub fn delete_nat_gateway<'a>(&'a self, gateway: &str) -> Reply<'a, ()> {
-        let request = self.clients.ec2.delete_nat_gateway().nat_gateway_id(gateway);
+        let request = self
+            .clients
+            .ec2
+            .delete_nat_gateway()
+            .nat_gateway_id(gateway);
         let call = Call::new(EC2, "DeleteNatGateway", request.send());
         Box::pin(self.delete(format!("NAT gateway {gateway}"), call))
     }
 
     pub fn vpc_interfaces<'a>(&'a self, filters: &[Filter]) -> Reply<'a, Vec<Interface>> {
         let call = |it: Interfaces| Call::new(EC2, "DescribeNetworkInterfaces", it.send());
-        list!(self, filters, describe_network_interfaces.set_filters, call, network_interfaces, interface)
+        list!(
+            self,
+            filters,
+            describe_network_interfaces.set_filters,
+            call,
+            network_interfaces,
+            interface
+        )
     }
 }

@@ -93,14 +93,27 @@ fn is_ending(state: Option<&str>) -> bool {
 }
 
 impl Aws {
-    pub fn gateways<'a>(&'a self, kind: GatewayKind, filters: &[Filter]) -> Reply<'a, Vec<Gateway>> {
+    pub fn gateways<'a>(
+        &'a self,
+        kind: GatewayKind,
+        filters: &[Filter],
+    ) -> Reply<'a, Vec<Gateway>> {
         match kind {
             GatewayKind::Internet => {
                 let call = |it: Internet| Call::new(EC2, "DescribeInternetGateways", it.send());
-                list!(self, filters, describe_internet_gateways.set_filters, call, internet_gateways, internet)
+                list!(
+                    self,
+                    filters,
+                    describe_internet_gateways.set_filters,
+                    call,
+                    internet_gateways,
+                    internet
+                )
             }
             GatewayKind::EgressOnly => {
-                let call = |it: EgressOnly| Call::new(EC2, "DescribeEgressOnlyInternetGateways", it.send());
+                let call = |it: EgressOnly| {
+                    Call::new(EC2, "DescribeEgressOnlyInternetGateways", it.send())
+                };
                 list!(
                     self,
                     filters,
@@ -112,7 +125,14 @@ impl Aws {
             }
             GatewayKind::Carrier => {
                 let call = |it: Carriers| Call::new(EC2, "DescribeCarrierGateways", it.send());
-                list!(self, filters, describe_carrier_gateways.set_filters, call, carrier_gateways, carrier)
+                list!(
+                    self,
+                    filters,
+                    describe_carrier_gateways.set_filters,
+                    call,
+                    carrier_gateways,
+                    carrier
+                )
             }
         }
     }
@@ -196,7 +216,14 @@ impl Aws {
 
     pub fn vpc_endpoints<'a>(&'a self, filters: &[Filter]) -> Reply<'a, Vec<Endpoint>> {
         let call = |it: Endpoints| Call::new(EC2, "DescribeVpcEndpoints", it.send());
-        list!(self, filters, describe_vpc_endpoints.set_filters, call, vpc_endpoints, endpoint)
+        list!(
+            self,
+            filters,
+            describe_vpc_endpoints.set_filters,
+            call,
+            vpc_endpoints,
+            endpoint
+        )
     }
 
     /// A gateway endpoint.
@@ -220,7 +247,11 @@ impl Aws {
     }
 
     pub fn add_endpoint_routes<'a>(&'a self, endpoint: &str, tables: Vec<String>) -> Reply<'a, ()> {
-        let request = self.clients.ec2.modify_vpc_endpoint().vpc_endpoint_id(endpoint);
+        let request = self
+            .clients
+            .ec2
+            .modify_vpc_endpoint()
+            .vpc_endpoint_id(endpoint);
         let request = request.set_add_route_table_ids(Some(tables));
         let call = Call::new(EC2, "ModifyVpcEndpoint", request.send());
         Box::pin(self.update(format!("route tables of {endpoint}"), call))
@@ -228,7 +259,11 @@ impl Aws {
 
     /// EC2 reports a refusal inside a successful reply, so only a later list shows that it worked.
     pub fn delete_vpc_endpoint<'a>(&'a self, endpoint: &str) -> Reply<'a, ()> {
-        let request = self.clients.ec2.delete_vpc_endpoints().vpc_endpoint_ids(endpoint);
+        let request = self
+            .clients
+            .ec2
+            .delete_vpc_endpoints()
+            .vpc_endpoint_ids(endpoint);
         let call = Call::new(EC2, "DeleteVpcEndpoints", request.send());
         Box::pin(self.delete(format!("endpoint {endpoint}"), call))
     }

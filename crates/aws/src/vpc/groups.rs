@@ -124,13 +124,25 @@ fn describe(group: &SecurityGroup, rules: &[Rule]) -> String {
         format!("{}{} {source}", rule.protocol, ports.unwrap_or_default())
     };
     let rules: Vec<_> = rules.iter().map(describe).collect();
-    format!("rules of {} ({}): {}", group.name, group.id, rules.join(", "))
+    format!(
+        "rules of {} ({}): {}",
+        group.name,
+        group.id,
+        rules.join(", ")
+    )
 }
 
 impl Aws {
     pub fn security_groups<'a>(&'a self, filters: &[Filter]) -> Reply<'a, Vec<SecurityGroup>> {
         let call = |it: Groups| Call::new(EC2, "DescribeSecurityGroups", it.send());
-        list!(self, filters, describe_security_groups.set_filters, call, security_groups, read)
+        list!(
+            self,
+            filters,
+            describe_security_groups.set_filters,
+            call,
+            security_groups,
+            read
+        )
     }
 
     pub fn create_security_group<'a>(
@@ -189,7 +201,10 @@ impl Aws {
     pub fn delete_security_group<'a>(&'a self, group: &SecurityGroup) -> Reply<'a, ()> {
         let request = self.clients.ec2.delete_security_group().group_id(&group.id);
         let call = Call::new(EC2, "DeleteSecurityGroup", request.send());
-        Box::pin(self.delete(format!("security group {} ({})", group.name, group.id), call))
+        Box::pin(self.delete(
+            format!("security group {} ({})", group.name, group.id),
+            call,
+        ))
     }
 }
 

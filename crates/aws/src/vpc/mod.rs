@@ -14,7 +14,8 @@ macro_rules! list {
         );
         Box::pin(async move {
             let mut items: Vec<_> = items.await?;
-            items.sort_by(|a, b| $crate::vpc::Identified::id(a).cmp($crate::vpc::Identified::id(b)));
+            items
+                .sort_by(|a, b| $crate::vpc::Identified::id(a).cmp($crate::vpc::Identified::id(b)));
             Ok(items)
         })
     }};
@@ -93,7 +94,17 @@ macro_rules! identified {
         }
     )*};
 }
-identified!(Address, Endpoint, Gateway, Interface, NatGateway, RouteTable, SecurityGroup, Subnet, Vpc);
+identified!(
+    Address,
+    Endpoint,
+    Gateway,
+    Interface,
+    NatGateway,
+    RouteTable,
+    SecurityGroup,
+    Subnet,
+    Vpc
+);
 
 /// What a create returned, which AWS's model leaves optional.
 fn made<T>(what: &str, found: Option<T>) -> Result<T, capstan_door::Fault> {

@@ -36,7 +36,10 @@ pub enum Ipv6Source {
     Amazon,
     /// Without a range, AWS chooses one.
     Own(Ipv6Range),
-    Ipam { pool: String, length: i32 },
+    Ipam {
+        pool: String,
+        length: i32,
+    },
 }
 
 fn read(vpc: &types::Vpc) -> Vpc {
@@ -79,7 +82,11 @@ impl Aws {
             move |token| {
                 let request = self.clients.ec2.describe_ipam_pools();
                 let request = request.set_filters(Some(filters.clone()));
-                Call::new(EC2, "DescribeIpamPools", request.set_next_token(token).send())
+                Call::new(
+                    EC2,
+                    "DescribeIpamPools",
+                    request.set_next_token(token).send(),
+                )
             },
             |page| {
                 let pools = page.ipam_pools().iter().map(|it| text(it.ipam_pool_id()));
@@ -113,7 +120,10 @@ impl Aws {
                 request.ipv6_ipam_pool_id(pool).ipv6_netmask_length(length)
             }
         };
-        let reply = self.create(label("VPC", tags), Call::new(EC2, "CreateVpc", request.send()));
+        let reply = self.create(
+            label("VPC", tags),
+            Call::new(EC2, "CreateVpc", request.send()),
+        );
         Box::pin(async move { made("VPC", reply.await?.vpc().map(read)) })
     }
 

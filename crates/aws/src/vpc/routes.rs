@@ -48,7 +48,10 @@ fn read(table: &types::RouteTable) -> RouteTable {
             .or(it.carrier_gateway_id.clone().map(Target::Carrier))
             .or((it.egress_only_internet_gateway_id.clone()).map(Target::EgressOnly));
         Route {
-            destination: text(it.destination_cidr_block().or(it.destination_ipv6_cidr_block())),
+            destination: text(
+                it.destination_cidr_block()
+                    .or(it.destination_ipv6_cidr_block()),
+            ),
             target: target.unwrap_or(Target::Other),
         }
     };
@@ -84,10 +87,22 @@ macro_rules! routed {
 impl Aws {
     pub fn route_tables<'a>(&'a self, filters: &[Filter]) -> Reply<'a, Vec<RouteTable>> {
         let call = |it: Tables| Call::new(EC2, "DescribeRouteTables", it.send());
-        list!(self, filters, describe_route_tables.set_filters, call, route_tables, read)
+        list!(
+            self,
+            filters,
+            describe_route_tables.set_filters,
+            call,
+            route_tables,
+            read
+        )
     }
 
-    pub fn create_route_table<'a>(&'a self, vpc: &str, token: &str, tags: &Tags) -> Reply<'a, RouteTable> {
+    pub fn create_route_table<'a>(
+        &'a self,
+        vpc: &str,
+        token: &str,
+        tags: &Tags,
+    ) -> Reply<'a, RouteTable> {
         let request = (self.clients.ec2.create_route_table())
             .vpc_id(vpc)
             .client_token(token)

@@ -56,8 +56,14 @@ fn read(subnet: &types::Subnet) -> Subnet {
     let ipv6 = ranges.find(|(_, state)| matches!(*state, "associating" | "associated"));
     let (ipv6_cidr, ipv6_state) = ipv6.unwrap_or_default();
     let switches = [
-        (subnet.map_public_ip_on_launch, SubnetSetting::PublicAddresses),
-        (subnet.assign_ipv6_address_on_creation, SubnetSetting::Ipv6Addresses),
+        (
+            subnet.map_public_ip_on_launch,
+            SubnetSetting::PublicAddresses,
+        ),
+        (
+            subnet.assign_ipv6_address_on_creation,
+            SubnetSetting::Ipv6Addresses,
+        ),
         (subnet.enable_dns64, SubnetSetting::Dns64),
     ];
     let switches = switches.into_iter().filter(|(on, _)| *on == Some(true));
@@ -80,7 +86,14 @@ fn read(subnet: &types::Subnet) -> Subnet {
 impl Aws {
     pub fn subnets<'a>(&'a self, filters: &[Filter]) -> Reply<'a, Vec<Subnet>> {
         let call = |it: DescribeSubnetsFluentBuilder| Call::new(EC2, "DescribeSubnets", it.send());
-        list!(self, filters, describe_subnets.set_filters, call, subnets, read)
+        list!(
+            self,
+            filters,
+            describe_subnets.set_filters,
+            call,
+            subnets,
+            read
+        )
     }
 
     /// The zones that the account can use, Local and Wavelength zones included, by name.
@@ -118,8 +131,13 @@ impl Aws {
         let on = AttributeBooleanValue::builder().value(true).build();
         let request = self.clients.ec2.modify_subnet_attribute().subnet_id(subnet);
         let (what, request) = match setting {
-            SubnetSetting::PublicAddresses => ("public addresses", request.map_public_ip_on_launch(on)),
-            SubnetSetting::Ipv6Addresses => ("IPv6 addresses", request.assign_ipv6_address_on_creation(on)),
+            SubnetSetting::PublicAddresses => {
+                ("public addresses", request.map_public_ip_on_launch(on))
+            }
+            SubnetSetting::Ipv6Addresses => (
+                "IPv6 addresses",
+                request.assign_ipv6_address_on_creation(on),
+            ),
             SubnetSetting::Dns64 => ("DNS64", request.enable_dns64(on)),
             SubnetSetting::HostnameType(names) => (
                 "host names",

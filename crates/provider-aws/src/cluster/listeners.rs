@@ -29,7 +29,12 @@ fn number(value: Option<i64>, usual: i32) -> i32 {
 }
 
 /// `timing` is the interval, the timeout and the two thresholds. `path` is for HTTP and HTTPS.
-fn check(protocol: Option<&str>, port: String, path: &str, timing: [Option<i64>; 4]) -> HealthCheck {
+fn check(
+    protocol: Option<&str>,
+    port: String,
+    path: &str,
+    timing: [Option<i64>; 4],
+) -> HealthCheck {
     let (protocol, [interval, timeout, healthy, unhealthy]) = (protocol.unwrap_or("TCP"), timing);
     HealthCheck {
         protocol: protocol.into(),
@@ -44,15 +49,35 @@ fn check(protocol: Option<&str>, port: String, path: &str, timing: [Option<i64>;
 
 pub fn api_check(spec: &LoadBalancerSpec) -> HealthCheck {
     let it = spec.health_check.clone().unwrap_or_default();
-    let timing = [it.interval_seconds, it.timeout_seconds, it.threshold_count, it.unhealthy_threshold_count];
-    check(spec.health_check_protocol.as_deref(), API_SERVER_PORT.to_string(), "/readyz", timing)
+    let timing = [
+        it.interval_seconds,
+        it.timeout_seconds,
+        it.threshold_count,
+        it.unhealthy_threshold_count,
+    ];
+    check(
+        spec.health_check_protocol.as_deref(),
+        API_SERVER_PORT.to_string(),
+        "/readyz",
+        timing,
+    )
 }
 
 fn listener_check(spec: &ListenerSpec) -> HealthCheck {
     let it = spec.health_check.clone().unwrap_or_default();
-    let timing = [it.interval_seconds, it.timeout_seconds, it.threshold_count, it.unhealthy_threshold_count];
+    let timing = [
+        it.interval_seconds,
+        it.timeout_seconds,
+        it.threshold_count,
+        it.unhealthy_threshold_count,
+    ];
     let port = it.port.unwrap_or(spec.port.to_string());
-    check(it.protocol.as_deref(), port, it.path.as_deref().unwrap_or("/"), timing)
+    check(
+        it.protocol.as_deref(),
+        port,
+        it.path.as_deref().unwrap_or("/"),
+        timing,
+    )
 }
 
 /// IPv6, unless a control plane machine could end up without it.
@@ -61,10 +86,18 @@ fn usual_family(network: &NetworkSpec) -> &'static str {
     if has_ipv6 { "ipv6" } else { "ipv4" }
 }
 
-fn wanted(spec: &LoadBalancerSpec, network: &NetworkSpec, balancer: &str, api_port: i32) -> Vec<Wanted> {
+fn wanted(
+    spec: &LoadBalancerSpec,
+    network: &NetworkSpec,
+    balancer: &str,
+    api_port: i32,
+) -> Vec<Wanted> {
     let one = |prefix: &'static str, port, target: i32, family: &Option<String>, check| {
         let vpc = network.vpc.id.clone();
-        let hash = names::hash(&format!("{vpc} {balancer} {target}"), LONGEST_NAME - prefix.len());
+        let hash = names::hash(
+            &format!("{vpc} {balancer} {target}"),
+            LONGEST_NAME - prefix.len(),
+        );
         let group = TargetGroup {
             arn: String::new(),
             name: format!("{prefix}{hash}"),
@@ -73,26 +106,58 @@ fn wanted(spec: &LoadBalancerSpec, network: &NetworkSpec, balancer: &str, api_po
             family: family.as_deref().unwrap_or(usual_family(network)).into(),
             check,
         };
-        Wanted { prefix, port, group }
+        Wanted {
+            prefix,
+            port,
+            group,
+        }
     };
     let additional = spec.additional_listeners.iter().map(|it| {
         let port = number(Some(it.port), 0);
-        one(ADDITIONAL_PREFIX, port, port, &it.target_group_ip_type, listener_check(it))
+        one(
+            ADDITIONAL_PREFIX,
+            port,
+            port,
+            &it.target_group_ip_type,
+            listener_check(it),
+        )
     });
     let mut all: Vec<_> = additional.collect();
     // The Go provider always listens on 6443, so its users add the Cluster's port themselves.
     let is_taken = all.iter().any(|it| it.port == api_port);
     let port = if is_taken { API_SERVER_PORT } else { api_port };
-    all.insert(0, one(API_PREFIX, port, API_SERVER_PORT, &spec.target_group_ip_type, api_check(spec)));
+    all.insert(
+        0,
+        one(
+            API_PREFIX,
+            port,
+            API_SERVER_PORT,
+            &spec.target_group_ip_type,
+            api_check(spec),
+        ),
+    );
     all
 }
 
 fn attributes(spec: &LoadBalancerSpec) -> Attributes {
     let pairs = [
-        ("preserve_client_ip.enabled", if spec.preserve_client_ip { "true" } else { "false" }),
+        (
+            "preserve_client_ip.enabled",
+            if spec.preserve_client_ip {
+                "true"
+            } else {
+                "false"
+            },
+        ),
         // An API server that is shutting down gets time to finish its requests.
-        ("target_health_state.unhealthy.connection_termination.enabled", "false"),
-        ("target_health_state.unhealthy.draining_interval_seconds", "300"),
+        (
+            "target_health_state.unhealthy.connection_termination.enabled",
+            "false",
+        ),
+        (
+            "target_health_state.unhealthy.draining_interval_seconds",
+            "300",
+        ),
     ];
     pairs.map(|(key, value)| (key.into(), value.into())).into()
 }
@@ -107,32 +172,53 @@ impl Balancers<'_> {
         let (site, aws) = (self.site, self.site.aws);
         let mut groups = aws.target_groups(Some(&balancer.arn)).await?;
         let listeners = aws.listeners(balancer).await?;
-        let found_tags = aws.balancer_tags(groups.iter().map(|it| it.arn.clone()).collect()).await?;
+        let found_tags = aws
+            .balancer_tags(groups.iter().map(|it| it.arn.clone()).collect())
+            .await?;
         // The Go provider never returns to a group that it has made, so neither do we.
-        let own_tags = |group: &TargetGroup| found_tags.get(&group.arn).filter(|tags| site.is_marked(tags));
+        let own_tags = |group: &TargetGroup| {
+            found_tags
+                .get(&group.arn)
+                .filter(|tags| site.is_marked(tags))
+        };
         let mut group_tags = tags.clone();
         group_tags.insert(CLIENT_IP_TAG.into(), spec.preserve_client_ip.to_string());
         let mut ports: Vec<_> = listeners.iter().map(|it| it.port).collect();
         for wanted in wanted(spec, &self.spec.network, &balancer.name, self.api_port) {
-            let is_it = |it: &TargetGroup| it.name.starts_with(wanted.prefix) && it.port == wanted.group.port;
-            let found = groups.iter().position(is_it).map(|index| groups.swap_remove(index));
+            let is_it = |it: &TargetGroup| {
+                it.name.starts_with(wanted.prefix) && it.port == wanted.group.port
+            };
+            let found = groups
+                .iter()
+                .position(is_it)
+                .map(|index| groups.swap_remove(index));
             if let Some(group) = found {
-                let is_asked = wanted.group.check == group.check && wanted.group.family == group.family;
+                let is_asked =
+                    wanted.group.check == group.check && wanted.group.family == group.family;
                 if !is_asked {
-                    self.unapplied.push(format!("target group {} keeps the health check and IP type that it was made with", group.name));
+                    self.unapplied.push(format!(
+                        "target group {} keeps the health check and IP type that it was made with",
+                        group.name
+                    ));
                 }
                 if let Some(found) = own_tags(&group) {
                     if found.get(CLIENT_IP_TAG) != group_tags.get(CLIENT_IP_TAG) {
-                        aws.set_target_group_attributes(&group, &attributes(spec)).await?;
+                        aws.set_target_group_attributes(&group, &attributes(spec))
+                            .await?;
                     }
                     site.retag_balancer(&group.arn, found, &group_tags).await?;
                 }
             } else if ports.contains(&wanted.port) {
-                self.unapplied.push(format!("port {} of load balancer {} has another listener", wanted.port, balancer.name));
+                self.unapplied.push(format!(
+                    "port {} of load balancer {} has another listener",
+                    wanted.port, balancer.name
+                ));
             } else {
                 let group = self.target_group(&wanted.group, &group_tags).await?;
-                aws.set_target_group_attributes(&group, &attributes(spec)).await?;
-                aws.create_listener(balancer, wanted.port, &group, &site.new_tags(tags)).await?;
+                aws.set_target_group_attributes(&group, &attributes(spec))
+                    .await?;
+                aws.create_listener(balancer, wanted.port, &group, &site.new_tags(tags))
+                    .await?;
                 ports.push(wanted.port);
             }
         }
@@ -154,11 +240,14 @@ impl Balancers<'_> {
         let (site, aws) = (self.site, self.site.aws);
         // A second create of the same group is harmless, so this list need not be believed.
         let Some(group) = aws.target_group(&wanted.name).await? else {
-            return site.create(GROUP, aws.create_target_group(wanted, &site.new_tags(tags))).await;
+            return site
+                .create(GROUP, aws.create_target_group(wanted, &site.new_tags(tags)))
+                .await;
         };
         let found = aws.balancer_tags(vec![group.arn.clone()]).await?;
         let found = found.into_values().next().unwrap_or_default();
-        site.owns(&format!("target group {}", group.name), &found, &group.vpc).require()?;
+        site.owns(&format!("target group {}", group.name), &found, &group.vpc)
+            .require()?;
         Ok(group)
     }
 }
@@ -170,7 +259,12 @@ mod tests {
     use super::*;
 
     fn ports(spec: Value, api_port: i32) -> Vec<(i32, i32)> {
-        let all = wanted(&serde_json::from_value(spec).unwrap(), &NetworkSpec::default(), "web", api_port);
+        let all = wanted(
+            &serde_json::from_value(spec).unwrap(),
+            &NetworkSpec::default(),
+            "web",
+            api_port,
+        );
         assert!(all.iter().all(|it| it.group.name.len() == LONGEST_NAME));
         all.iter().map(|it| (it.port, it.group.port)).collect()
     }

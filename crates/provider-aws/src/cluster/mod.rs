@@ -234,7 +234,11 @@ impl Infrastructure for Clusters {
             steps.note(events::destroy(&owner).await.map(|()| Progress::Done))?;
         }
         for name in &record.buckets {
-            steps.note(bucket::destroy(&owner, name).await.map(|()| Progress::Done))?;
+            steps.note(
+                bucket::remove(&owner, name, record.begun_bucket.as_ref() == Some(name))
+                    .await
+                    .map(|()| Progress::Done),
+            )?;
         }
         let site = Site::new(&aws, &self.settings, saved, &record.network);
         steps.note(

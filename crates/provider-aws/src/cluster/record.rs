@@ -5,6 +5,7 @@ use capstan_aws_api::cluster::AwsCluster;
 use serde::{Deserialize, Serialize};
 
 use super::Clusters;
+use crate::machine::bucket;
 use crate::vpc;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,17 +21,34 @@ pub struct Record {
     /// Every bucket that the spec has named.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub buckets: BTreeSet<String>,
+    /// The one of them that the cluster set out to make, which may not have got its mark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub begun_bucket: Option<String>,
     /// Whether a manager with EventBridgeInstanceState has run the cluster.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_events: bool,
 }
 
 impl Record {
-    pub fn of(controller: &Clusters, object: &AwsCluster, cluster: &str, previous: Option<&Self>) -> Self {
+    pub fn of(
+        controller: &Clusters,
+        object: &AwsCluster,
+        cluster: &str,
+        previous: Option<&Self>,
+    ) -> Self {
         let (spec, settings) = (&object.spec, &controller.settings);
         let before = previous.map(|it| &it.network);
-        let mut network = vpc::Record::new(settings, &object.metadata, cluster, cluster, &spec.network, before);
-        let groups = spec.load_balancers().flat_map(|it| &it.additional_security_groups);
+        let mut network = vpc::Record::new(
+            settings,
+            &object.metadata,
+            cluster,
+            cluster,
+            &spec.network,
+            before,
+        );
+        let groups = spec
+            .load_balancers()
+            .flat_map(|it| &it.additional_security_groups);
         network.kept.extend(groups.cloned());
         let mut buckets = previous.map(|it| it.buckets.clone()).unwrap_or_default();
         buckets.extend(spec.s3_bucket.iter().map(|it| it.name.clone()));
@@ -40,6 +58,7 @@ impl Record {
             account: previous.map(|it| it.account.clone()).unwrap_or_default(),
             network,
             buckets,
+            begun_bucket: bucket::begun(&object.metadata).map(Into::into),
             has_events: controller.has_events || previous.is_some_and(|it| it.has_events),
         }
     }
@@ -51,7 +70,7 @@ mod tests {
 
     #[test]
     fn the_first_format_of_the_record_opens() {
-        let stored = r#"{"account":"arn:aws:iam::1:root","buckets":["b"],"hasEvents":true,
+        let stored = r#"{"account":"arn:aws:iam::1:root","begunBucket":"b","buckets":["b"],"hasEvents":true,
             "identity":{"kind":"AWSClusterStaticIdentity","name":"a"},"region":"r",
             "network":{"cluster":"web","garbage":["load-balancer"],"id":"vpc-1","kept":["sg-1"],
             "kubernetesName":"web"}}"#;

@@ -52,7 +52,10 @@ fn last_create(token: &str, kind: &str) -> Option<Instant> {
     let objects = OBJECTS.lock();
     let creates = objects.get(token)?.creates.iter();
     let bears = |sent: &str| sent == kind || sent == EVERY_KIND || kind == EVERY_KIND;
-    creates.filter(|(sent, _)| bears(sent)).map(|(_, at)| *at).max()
+    creates
+        .filter(|(sent, _)| bears(sent))
+        .map(|(_, at)| *at)
+        .max()
 }
 
 fn note_create(token: &str, kind: &'static str) {
@@ -110,7 +113,9 @@ impl Site<'_> {
     ) -> Result<T, Fault> {
         // One read is never believed, however late: it may have come from a replica that is behind.
         let token = &self.proof.mark().token;
-        let certain_at = self.certain_at(kind).filter(|at| Some(*at) > last_look(token, kind));
+        let certain_at = self
+            .certain_at(kind)
+            .filter(|at| Some(*at) > last_look(token, kind));
         let found = look(certain_at, describe, is_enough).await?;
         note_look(token, kind);
         Ok(found)
@@ -173,7 +178,10 @@ mod tests {
             look(certain_at, describe, |seen| *seen >= shows_at).await
         };
         assert_eq!(looks(None, 9).await, Ok(1));
-        assert_eq!(looks(Some(Instant::now() + Duration::from_secs(5)), 2).await, Ok(2));
+        assert_eq!(
+            looks(Some(Instant::now() + Duration::from_secs(5)), 2).await,
+            Ok(2)
+        );
         let certain_at = Instant::now() + Duration::from_millis(500);
         assert_eq!(looks(Some(certain_at), 9).await, Ok(1 + FURTHER_LOOKS));
         assert!(Instant::now() >= certain_at);

@@ -39,7 +39,12 @@ enum Sort {
 }
 
 impl Site<'_> {
-    pub(super) async fn survey(&self, vpc: &str, is_managed: bool, subnets: &[Subnet]) -> Result<Survey, Fault> {
+    pub(super) async fn survey(
+        &self,
+        vpc: &str,
+        is_managed: bool,
+        subnets: &[Subnet],
+    ) -> Result<Survey, Fault> {
         let groups = self.aws.security_groups(&[Filter::vpc(vpc)]).await?;
         let mut balancers = self.aws.classic_balancers(None).await?;
         balancers.extend(self.aws.balancers(None).await?);
@@ -51,15 +56,19 @@ impl Site<'_> {
         let tags = self.aws.balancer_tags(handles.collect()).await?;
 
         let key = names::cloud_provider_key(&self.record.kubernetes_name);
-        let mut has_namesake = subnets.iter().any(|it| self.another_has_added(&it.tags, &key));
+        let mut has_namesake = subnets
+            .iter()
+            .any(|it| self.another_has_added(&it.tags, &key));
         let (mut survey, untagged) = (Survey::default(), Tags::new());
-        let mut sort = |what: &str, tags: Option<&Tags>, task: &str, may_be_garbage: fn(&Tags) -> bool| {
-            let tags = tags.unwrap_or(&untagged);
-            let is_garbage = may_be_garbage(tags) && self.record.garbage.iter().any(|it| it == task);
-            let sort = self.sort(what, tags, vpc, is_garbage)?;
-            has_namesake |= sort == Sort::Namesake;
-            Ok::<_, Fault>(sort)
-        };
+        let mut sort =
+            |what: &str, tags: Option<&Tags>, task: &str, may_be_garbage: fn(&Tags) -> bool| {
+                let tags = tags.unwrap_or(&untagged);
+                let is_garbage =
+                    may_be_garbage(tags) && self.record.garbage.iter().any(|it| it == task);
+                let sort = self.sort(what, tags, vpc, is_garbage)?;
+                has_namesake |= sort == Sort::Namesake;
+                Ok::<_, Fault>(sort)
+            };
         let serves = |tags: &Tags| tags.get(SERVICE).is_some_and(|name| !name.is_empty());
         for it in balancers {
             let sort = sort(&it.name, tags.get(it.handle()), "load-balancer", serves)?;
@@ -91,7 +100,13 @@ impl Site<'_> {
         Ok(survey)
     }
 
-    fn sort(&self, what: &str, tags: &Tags, vpc: &str, may_be_garbage: bool) -> Result<Sort, Fault> {
+    fn sort(
+        &self,
+        what: &str,
+        tags: &Tags,
+        vpc: &str,
+        may_be_garbage: bool,
+    ) -> Result<Sort, Fault> {
         let key = names::cloud_provider_key(&self.record.kubernetes_name);
         let is_marked = tags.keys().any(|key| marks::is_mark(key));
         Ok(if tags.contains_key(EKS_OWN) {

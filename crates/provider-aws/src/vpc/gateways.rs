@@ -18,7 +18,11 @@ impl Run<'_> {
     }
 
     pub(super) async fn carrier_gateway(&mut self) -> Result<(), Stop> {
-        let is_needed = self.spec.subnets.iter().any(|it| it.is_public && it.is_wavelength());
+        let is_needed = self
+            .spec
+            .subnets
+            .iter()
+            .any(|it| it.is_public && it.is_wavelength());
         if self.is_managed && is_needed {
             let previous = self.spec.vpc.carrier_gateway_id.as_deref();
             let id = self.gateway(GatewayKind::Carrier, "igw", previous).await?;
@@ -30,7 +34,9 @@ impl Run<'_> {
     pub(super) async fn egress_only_gateway(&mut self) -> Result<(), Stop> {
         if let Some(mut ipv6) = self.spec.vpc.ipv6.clone().filter(|_| self.is_managed) {
             let previous = ipv6.egress_only_internet_gateway_id.as_deref();
-            let id = self.gateway(GatewayKind::EgressOnly, "eigw", previous).await?;
+            let id = self
+                .gateway(GatewayKind::EgressOnly, "eigw", previous)
+                .await?;
             ipv6.egress_only_internet_gateway_id = Some(id);
             self.spec.vpc.ipv6 = Some(ipv6);
         }
@@ -38,7 +44,12 @@ impl Run<'_> {
     }
 
     /// A VPC has one of each kind, so one that somebody else put there is used as it is.
-    async fn gateway(&self, kind: GatewayKind, suffix: &str, previous: Option<&str>) -> Result<String, Fault> {
+    async fn gateway(
+        &self,
+        kind: GatewayKind,
+        suffix: &str,
+        previous: Option<&str>,
+    ) -> Result<String, Fault> {
         let (site, vpc, wanted) = (self.site, &self.spec.vpc.id, self.common_tags(suffix));
         let filter = match kind {
             GatewayKind::Internet => [Filter::exact("attachment.vpc-id", vpc)],
@@ -51,9 +62,15 @@ impl Run<'_> {
         };
         let mut found = site.aws.gateways(kind, &filter).await?;
         if !found.iter().any(is_usable) {
-            let filter = if kind == GatewayKind::Carrier { filter } else { site.tagged() };
+            let filter = if kind == GatewayKind::Carrier {
+                filter
+            } else {
+                site.tagged()
+            };
             let describe = || site.aws.gateways(kind, &filter);
-            found = site.look(kind.name(), describe, |found| found.iter().any(is_usable)).await?;
+            found = site
+                .look(kind.name(), describe, |found| found.iter().any(is_usable))
+                .await?;
         }
         let gateway = match found.into_iter().find(is_usable) {
             Some(gateway) => {
@@ -65,7 +82,11 @@ impl Run<'_> {
             None => {
                 let tags = site.new_tags(&wanted);
                 let token = site.client_token(&[kind.name(), vpc, previous.unwrap_or("")], &tags);
-                site.create(kind.name(), site.aws.create_gateway(kind, vpc, &token, &tags)).await?
+                site.create(
+                    kind.name(),
+                    site.aws.create_gateway(kind, vpc, &token, &tags),
+                )
+                .await?
             }
         };
         if kind == GatewayKind::Internet && gateway.vpc.is_empty() {
@@ -76,7 +97,13 @@ impl Run<'_> {
 
     /// Lets machines fetch their bootstrap data from S3 without passing a NAT gateway.
     pub(super) async fn s3_endpoint(&self) -> Result<(), Stop> {
-        let has_bucket = matches!(self.wanted.purpose, Purpose::Machines { has_bucket: true, .. });
+        let has_bucket = matches!(
+            self.wanted.purpose,
+            Purpose::Machines {
+                has_bucket: true,
+                ..
+            }
+        );
         if !has_bucket || !self.is_managed {
             return Ok(());
         }
@@ -90,13 +117,17 @@ impl Run<'_> {
         let service = format!("com.amazonaws.{}.s3", site.aws.region());
         let serves = |it: &Endpoint| it.is_live && it.service == service;
         let describe = || site.aws.vpc_endpoints(&filter);
-        let found = site.look(ENDPOINT, describe, |found| found.iter().any(serves)).await?;
+        let found = site
+            .look(ENDPOINT, describe, |found| found.iter().any(serves))
+            .await?;
         let wanted = names::owned(&site.record.cluster, "", COMMON_ROLE, self.wanted.tags);
         let Some(endpoint) = found.iter().find(|it| serves(it)) else {
             let tags = site.new_tags(&wanted);
             let parts = found.iter().map(|it| &it.id).chain(&tables);
             let token = site.client_token(&parts.map(String::as_str).collect::<Vec<_>>(), &tags);
-            let call = site.aws.create_vpc_endpoint(vpc, &service, &tables, &token, &tags);
+            let call = site
+                .aws
+                .create_vpc_endpoint(vpc, &service, &tables, &token, &tags);
             return Ok(site.create(ENDPOINT, call).await?);
         };
         // The Go provider tags an endpoint only as it makes it.

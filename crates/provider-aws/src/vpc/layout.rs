@@ -29,18 +29,30 @@ fn split(range: &str, count: usize) -> Result<Vec<String>, Fault> {
         let whole = range.parse::<Ipv4Net>().ok()?.trunc();
         let bits = u8::try_from(count.checked_next_power_of_two()?.ilog2()).ok()?;
         let prefix = whole.prefix_len().checked_add(bits)?;
-        whole.subnets(prefix).ok().filter(|_| prefix <= LONGEST_PREFIX)
+        whole
+            .subnets(prefix)
+            .ok()
+            .filter(|_| prefix <= LONGEST_PREFIX)
     };
     let parts = parts().ok_or_else(|| {
-        invalid(format!("{range} is too small for {count} subnets; use a larger range or fewer zones"))
+        invalid(format!(
+            "{range} is too small for {count} subnets; use a larger range or fewer zones"
+        ))
     })?;
     Ok(parts.take(count).map(|part| part.to_string()).collect())
 }
 
 /// The /64 blocks of a range, from its second on.
 pub(super) fn ipv6_blocks(range: &str) -> impl Iterator<Item = String> + use<> {
-    let blocks = range.parse::<Ipv6Net>().ok().and_then(|it| it.subnets(64).ok());
-    blocks.into_iter().flatten().skip(1).map(|block| block.to_string())
+    let blocks = range
+        .parse::<Ipv6Net>()
+        .ok()
+        .and_then(|it| it.subnets(64).ok());
+    blocks
+        .into_iter()
+        .flatten()
+        .skip(1)
+        .map(|block| block.to_string())
 }
 
 /// A public and a private subnet in each chosen zone. `zones` are sorted, and `seed` makes a
@@ -60,7 +72,10 @@ pub(super) fn default_subnets(
     let mut large = split(&vpc.cidr_block, count + 1)?.into_iter();
     let mut small = split(&large.next().unwrap_or_default(), count)?.into_iter();
     let range = vpc.ipv6.as_ref().map_or("", |it| it.cidr_block.as_str());
-    let (mut large_ipv6, mut small_ipv6) = (ipv6_blocks(range).skip(1), ipv6_blocks(range).skip(1 + count));
+    let (mut large_ipv6, mut small_ipv6) = (
+        ipv6_blocks(range).skip(1),
+        ipv6_blocks(range).skip(1 + count),
+    );
     let mut subnets = Vec::new();
     for zone in zones {
         for (role, is_public) in [("public", true), ("private", false)] {
@@ -115,7 +130,8 @@ mod tests {
 
     #[test]
     fn the_default_subnets_are_the_go_providers() {
-        let vpc = json!({"cidrBlock": "10.0.0.0/16", "ipv6": {"cidrBlock": "2001:db8:1234:1a00::/56"}});
+        let vpc =
+            json!({"cidrBlock": "10.0.0.0/16", "ipv6": {"cidrBlock": "2001:db8:1234:1a00::/56"}});
         assert_eq!(
             layout(vpc, "").unwrap(),
             [
@@ -134,13 +150,20 @@ mod tests {
         let vpc = json!({"cidrBlock": "10.0.0.0/16", "availabilityZoneSelection": "Random"});
         let choice = |seed| layout(vpc.clone(), seed).unwrap();
         assert_eq!(choice("one"), choice("one"));
-        assert!(["two", "three", "four"].iter().any(|seed| choice(seed) != choice("one")));
+        assert!(
+            ["two", "three", "four"]
+                .iter()
+                .any(|seed| choice(seed) != choice("one"))
+        );
     }
 
     #[test]
     fn a_range_that_is_too_small_is_refused() {
         let fault = layout(json!({"cidrBlock": "10.0.0.0/26"}), "").unwrap_err();
-        assert!(fault.why().message.contains("too small for 3 subnets"), "{fault}");
+        assert!(
+            fault.why().message.contains("too small for 3 subnets"),
+            "{fault}"
+        );
         assert!(split("10.0.0.0/8", usize::MAX).is_err());
     }
 }

@@ -14,7 +14,8 @@ const NAT: &str = "NAT gateway";
 const CREATING: &str = "NatGatewaysCreationStarted";
 
 pub(super) fn live_in<'a>(nats: &'a [NatGateway], subnet: &Subnet) -> Option<&'a NatGateway> {
-    nats.iter().find(|it| it.is_live() && it.subnet == subnet.resource_id)
+    nats.iter()
+        .find(|it| it.is_live() && it.subnet == subnet.resource_id)
 }
 
 /// For each such zone, the public subnet that has its gateway, or else the first.
@@ -46,13 +47,19 @@ impl Site<'_> {
                 && names::has(&it.tags, names::ROLE, role)
         };
         let has_all = |found: &Vec<Address>| {
-            subnets.iter().all(|subnet| found.iter().any(|it| serves(it, subnet)))
+            subnets
+                .iter()
+                .all(|subnet| found.iter().any(|it| serves(it, subnet)))
         };
         let filter = self.tagged();
-        let found = self.look(ADDRESS, || self.aws.addresses(&filter), has_all).await?;
+        let found = self
+            .look(ADDRESS, || self.aws.addresses(&filter), has_all)
+            .await?;
         let mut left_by_go: Vec<_> = (found.iter())
             .filter(|it| it.association.is_empty() && names::has(&it.tags, names::ROLE, role))
-            .filter(|it| !self.is_marked(&it.tags) && self.owns_loose("", &it.tags) == Ownership::Ours)
+            .filter(|it| {
+                !self.is_marked(&it.tags) && self.owns_loose("", &it.tags) == Ownership::Ours
+            })
             .collect();
         let pool = vpc.elastic_ip_pool.clone().unwrap_or_default();
         let may_fall_back = pool.public_ipv4_pool_fallback_order == "amazon-pool";
@@ -65,11 +72,18 @@ impl Site<'_> {
                     let mut tags = self.new_tags(&self.address_tags(role, additional));
                     tags.insert(FOR_SUBNET.into(), subnet.clone());
                     let pool = pool.public_ipv4_pool.as_deref();
-                    self.create(ADDRESS, self.aws.allocate_address(pool, may_fall_back, &tags)).await?
+                    self.create(
+                        ADDRESS,
+                        self.aws.allocate_address(pool, may_fall_back, &tags),
+                    )
+                    .await?
                 }
             };
             if !address.association.is_empty() {
-                let message = format!("address {} is still in use by {}", address.ip, address.interface);
+                let message = format!(
+                    "address {} is still in use by {}",
+                    address.ip, address.interface
+                );
                 return Err(Stop::wait("AddressInUse", message));
             }
             allocations.push(address.id);
@@ -106,7 +120,8 @@ impl Run<'_> {
             match live_in(&self.nats, host).filter(|it| it.state == "available") {
                 Some(nat) => ips.extend((!nat.ip.is_empty()).then(|| nat.ip.clone())),
                 None if self.is_managed => {
-                    let message = format!("the NAT gateway in {} is starting", host.availability_zone);
+                    let message =
+                        format!("the NAT gateway in {} is starting", host.availability_zone);
                     return Err(Stop::wait(CREATING, message));
                 }
                 None => {}
@@ -125,7 +140,9 @@ impl Run<'_> {
     async fn look_for_nats(&mut self) -> Result<(), Fault> {
         let (site, filter) = (self.site, self.in_vpc());
         let has_all = |found: &Vec<NatGateway>| self.lacking_nat(found).is_empty();
-        self.nats = site.look(NAT, || site.aws.nat_gateways(&filter), has_all).await?;
+        self.nats = site
+            .look(NAT, || site.aws.nat_gateways(&filter), has_all)
+            .await?;
         Ok(())
     }
 
@@ -133,7 +150,12 @@ impl Run<'_> {
     fn report_failed_nat(&mut self) -> Result<(), Fault> {
         for subnet in &mut self.spec.subnets {
             let is_last = |it: &&NatGateway| Some(&it.id) == subnet.nat_gateway_id.as_ref();
-            if let Some(failed) = self.nats.iter().find(is_last).filter(|it| it.state == "failed") {
+            if let Some(failed) = self
+                .nats
+                .iter()
+                .find(is_last)
+                .filter(|it| it.state == "failed")
+            {
                 subnet.nat_gateway_id = None;
                 let (zone, failure) = (&subnet.availability_zone, &failed.failure);
                 let message = format!("the NAT gateway in {zone} failed: {failure}");
@@ -157,7 +179,9 @@ impl Run<'_> {
             parts.extend(host.nat_gateway_id.as_deref());
             parts.extend(dead.map(|it| it.id.as_str()));
             let token = site.client_token(&parts, &tags);
-            let call = site.aws.create_nat_gateway(&host.resource_id, address, &token, &tags);
+            let call = site
+                .aws
+                .create_nat_gateway(&host.resource_id, address, &token, &tags);
             let nat = site.create(NAT, call).await?;
             for subnet in self.spec.subnets.iter_mut().filter(|it| it.id == host.id) {
                 subnet.nat_gateway_id = Some(nat.id.clone());
@@ -171,7 +195,8 @@ impl Run<'_> {
         let (site, mut has_marked) = (self.site, false);
         for nat in &self.nats {
             if nat.is_live() && self.is_ours(&nat.id, &nat.tags)? {
-                site.retag(&nat.id, &nat.tags, &self.common_tags("nat")).await?;
+                site.retag(&nat.id, &nat.tags, &self.common_tags("nat"))
+                    .await?;
                 has_marked |= site.is_marked(&nat.tags);
             }
         }

@@ -59,8 +59,12 @@ fn garbage_tasks(object: &ObjectMeta) -> Vec<String> {
     let is_on = matches!(switch.trim().to_lowercase().as_str(), "1" | "t" | "true");
     let chosen = meta::annotation(object, GARBAGE_TASKS_ANNOTATION).map(str::trim);
     let chosen = chosen.filter(|tasks| !tasks.is_empty());
-    let is_chosen = |task: &&str| chosen.is_none_or(|all| all.split(',').any(|it| it.trim() == *task));
-    let tasks = GARBAGE_TASKS.into_iter().filter(|_| is_on).filter(is_chosen);
+    let is_chosen =
+        |task: &&str| chosen.is_none_or(|all| all.split(',').any(|it| it.trim() == *task));
+    let tasks = GARBAGE_TASKS
+        .into_iter()
+        .filter(|_| is_on)
+        .filter(is_chosen);
     tasks.map(Into::into).collect()
 }
 
@@ -68,7 +72,10 @@ fn garbage_tasks(object: &ObjectMeta) -> Vec<String> {
 pub fn claims(cluster: &str, region: &str, network: &NetworkSpec) -> Vec<String> {
     let vpc = &network.vpc.id;
     let inside = (!vpc.is_empty()).then(|| claim_in(cluster, vpc));
-    inside.into_iter().chain([claim_by_name(cluster, region)]).collect()
+    inside
+        .into_iter()
+        .chain([claim_by_name(cluster, region)])
+        .collect()
 }
 
 pub(super) fn claim_in(cluster: &str, vpc: &str) -> String {
@@ -87,7 +94,10 @@ mod tests {
     fn annotations_choose_the_garbage() {
         let tasks = |switch: Option<&str>, chosen: Option<&str>| {
             let mut object = ObjectMeta::default();
-            for (key, value) in [(GARBAGE_ANNOTATION, switch), (GARBAGE_TASKS_ANNOTATION, chosen)] {
+            for (key, value) in [
+                (GARBAGE_ANNOTATION, switch),
+                (GARBAGE_TASKS_ANNOTATION, chosen),
+            ] {
                 if let Some(value) = value {
                     meta::annotate(&mut object, key, value);
                 }
@@ -96,7 +106,10 @@ mod tests {
         };
         assert_eq!(tasks(None, None), GARBAGE_TASKS);
         assert_eq!(tasks(Some("True\n"), Some("")), GARBAGE_TASKS);
-        assert_eq!(tasks(None, Some("target-group, load-balancer")), GARBAGE_TASKS[..2]);
+        assert_eq!(
+            tasks(None, Some("target-group, load-balancer")),
+            GARBAGE_TASKS[..2]
+        );
         assert!(tasks(Some("false"), Some("target-group")).is_empty());
         assert!(tasks(Some("no"), None).is_empty());
     }

@@ -63,7 +63,12 @@ impl<'a> Rules<'a> {
                 it.custom(&spec.additional_node_ingress_rules)?;
             }
             _ => {
-                if let Purpose::Machines { balancers, api_port, .. } = &wanted.purpose {
+                if let Purpose::Machines {
+                    balancers,
+                    api_port,
+                    ..
+                } = &wanted.purpose
+                {
                     match role {
                         roles::LB => it.network_balancers(balancers, *api_port),
                         _ => it.api_clients(balancers, *api_port)?,
@@ -93,11 +98,19 @@ impl<'a> Rules<'a> {
     fn node_ports(&mut self) {
         let mut ranges = self.spec.node_port_ingress_rule_cidr_blocks.clone();
         for anywhere in ANYWHERE {
-            if !ranges.iter().any(|range| is_ipv6(range) == is_ipv6(anywhere)) {
+            if !ranges
+                .iter()
+                .any(|range| is_ipv6(range) == is_ipv6(anywhere))
+            {
                 ranges.push(anywhere.into());
             }
         }
-        self.add("Node Port Services", "tcp", (30000, 32767), &self.ranges(&ranges));
+        self.add(
+            "Node Port Services",
+            "tcp",
+            (30000, 32767),
+            &self.ranges(&ranges),
+        );
     }
 
     /// The cluster's own machines must get in, whomever else the user admits.
@@ -109,14 +122,19 @@ impl<'a> Rules<'a> {
             _ => nats,
         };
         let is_open = balancers.iter().all(|it| it.ingress_rules.is_empty());
-        for source in machines.into_iter().chain(anywhere.into_iter().filter(|_| is_open)) {
+        for source in machines
+            .into_iter()
+            .chain(anywhere.into_iter().filter(|_| is_open))
+        {
             let description = match &source {
                 Source::Range(range) if is_ipv6(range) => "Kubernetes API IPv6",
                 _ => API,
             };
             self.tcp(description, port, &[source]);
         }
-        balancers.iter().try_for_each(|it| self.custom(&it.ingress_rules))
+        balancers
+            .iter()
+            .try_for_each(|it| self.custom(&it.ingress_rules))
     }
 
     fn network_balancers(&mut self, balancers: &[&LoadBalancerSpec], api_port: i32) {
@@ -138,7 +156,12 @@ impl<'a> Rules<'a> {
     fn custom(&mut self, rules: &[IngressRule]) -> Result<(), Fault> {
         for rule in rules {
             let ports = (number(rule.from_port), number(rule.to_port));
-            self.add(&rule.description, &rule.protocol, ports, &self.sources(rule)?);
+            self.add(
+                &rule.description,
+                &rule.protocol,
+                ports,
+                &self.sources(rule)?,
+            );
         }
         Ok(())
     }
@@ -146,17 +169,25 @@ impl<'a> Rules<'a> {
     fn sources(&self, rule: &IngressRule) -> Result<Vec<Source>, Fault> {
         let lacks = |what: &str| {
             let rule = &rule.description;
-            invalid(format!("the ingress rule {rule:?} admits {what}, which this cluster lacks; give it another source"))
+            invalid(format!(
+                "the ingress rule {rule:?} admits {what}, which this cluster lacks; give it another source"
+            ))
         };
         if rule.nat_gateways_ips_source {
             let nats = Some(self.nat_addresses()).filter(|nats| !nats.is_empty());
             return nats.ok_or_else(|| lacks("NAT gateways"));
         }
         let ranges = rule.cidr_blocks.iter().chain(&rule.ipv6_cidr_blocks);
-        let mut sources: Vec<_> = ranges.map(|it| Source::Range(layout::canonical(it))).collect();
+        let mut sources: Vec<_> = ranges
+            .map(|it| Source::Range(layout::canonical(it)))
+            .collect();
         let ids = rule.source_security_group_ids.iter();
         sources.extend(ids.map(|id| Source::Group(id.trim().into())));
-        let mut roles: Vec<_> = rule.source_security_group_roles.iter().map(|it| it.0.as_str()).collect();
+        let mut roles: Vec<_> = rule
+            .source_security_group_roles
+            .iter()
+            .map(|it| it.0.as_str())
+            .collect();
         if sources.is_empty() && roles.is_empty() {
             roles.push(roles::CONTROL_PLANE);
         }
@@ -196,7 +227,9 @@ impl<'a> Rules<'a> {
     fn ranges(&self, ranges: &[impl AsRef<str>]) -> Vec<Source> {
         let ranges = ranges.iter().map(AsRef::as_ref);
         let usable = ranges.filter(|range| !is_ipv6(range) || self.spec.vpc.ipv6.is_some());
-        usable.map(|range| Source::Range(layout::canonical(range))).collect()
+        usable
+            .map(|range| Source::Range(layout::canonical(range)))
+            .collect()
     }
 
     fn vpc_ranges(&self) -> Vec<Source> {
@@ -231,7 +264,12 @@ mod tests {
                 has_bucket: false,
             },
         };
-        let rules = Rules::of(role, &wanted, &spec.network, &serde_json::from_value(status).unwrap())?;
+        let rules = Rules::of(
+            role,
+            &wanted,
+            &spec.network,
+            &serde_json::from_value(status).unwrap(),
+        )?;
         let line = |it: Rule| {
             let (Source::Range(source) | Source::Group(source)) = it.source;
             format!("{} {source}", it.ports.unwrap_or_default().0)
@@ -242,15 +280,32 @@ mod tests {
     #[test]
     fn machines_reach_the_api_whoever_else_is_admitted() {
         let own = json!([{"protocol": "tcp", "fromPort": 443, "toPort": 443, "cidrBlocks": ["198.51.100.7/24", "192.0.2.1/32"]}]);
-        let clients = |it| rules(roles::API_SERVER_LB, json!({"controlPlaneLoadBalancer": it})).unwrap();
+        let clients = |it| {
+            rules(
+                roles::API_SERVER_LB,
+                json!({"controlPlaneLoadBalancer": it}),
+            )
+            .unwrap()
+        };
         assert_eq!(clients(json!({})), ["443 0.0.0.0/0", "443 192.0.2.1/32"]);
-        assert_eq!(clients(json!({"ingressRules": own})), ["443 192.0.2.1/32", "443 198.51.100.0/24"]);
-        assert_eq!(clients(json!({"scheme": "internal"})), ["443 0.0.0.0/0", "443 10.0.0.0/16"]);
+        assert_eq!(
+            clients(json!({"ingressRules": own})),
+            ["443 192.0.2.1/32", "443 198.51.100.0/24"]
+        );
+        assert_eq!(
+            clients(json!({"scheme": "internal"})),
+            ["443 0.0.0.0/0", "443 10.0.0.0/16"]
+        );
     }
 
     #[test]
     fn a_rule_admits_the_control_plane_unless_it_names_a_source() {
-        let node = |rule| rules(roles::NODE, json!({"network": {"additionalNodeIngressRules": [rule]}}));
+        let node = |rule| {
+            rules(
+                roles::NODE,
+                json!({"network": {"additionalNodeIngressRules": [rule]}}),
+            )
+        };
         let found = node(json!({"protocol": "tcp", "fromPort": 1, "toPort": 1})).unwrap();
         assert_eq!(found, ["1 cp", "10250 cp", "10250 node", "30000 0.0.0.0/0"]);
         let fault = node(json!({"sourceSecurityGroupRoles": ["bastion"]})).unwrap_err();

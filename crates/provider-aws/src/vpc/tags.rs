@@ -46,7 +46,8 @@ fn lists(list: &str, key: &str) -> bool {
 }
 
 fn is_listed_by_others(found: &Tags, own_list: &str, key: &str) -> bool {
-    let mut others = (found.iter()).filter(|(it, _)| it.starts_with(LIST_PREFIX) && *it != own_list);
+    let mut others =
+        (found.iter()).filter(|(it, _)| it.starts_with(LIST_PREFIX) && *it != own_list);
     others.any(|(_, list)| lists(list, key))
 }
 
@@ -109,7 +110,12 @@ impl Site<'_> {
     }
 
     /// As [`Self::retag`], for a load balancer or a target group.
-    pub async fn retag_balancer(&self, handle: &str, found: &Tags, wanted: &Tags) -> Result<Tags, Fault> {
+    pub async fn retag_balancer(
+        &self,
+        handle: &str,
+        found: &Tags,
+        wanted: &Tags,
+    ) -> Result<Tags, Fault> {
         let edit = self.own_edit(found, wanted);
         if !edit.remove.is_empty() {
             self.aws.untag_balancer(handle, &edit.remove).await?;
@@ -149,7 +155,13 @@ impl Site<'_> {
             names::cloud_provider_key(&self.record.kubernetes_name),
         ];
         let is_permanent = |key: &str| {
-            [names::NAME, names::ROLE, PUBLIC_BALANCERS, INTERNAL_BALANCERS].contains(&key)
+            [
+                names::NAME,
+                names::ROLE,
+                PUBLIC_BALANCERS,
+                INTERNAL_BALANCERS,
+            ]
+            .contains(&key)
                 || owners.iter().any(|owner| owner == key)
                 || key.starts_with(OUR_PREFIX)
         };
@@ -170,35 +182,58 @@ mod tests {
     use super::*;
 
     fn tags(pairs: &[(&str, &str)]) -> Tags {
-        pairs.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
+        pairs
+            .iter()
+            .map(|(key, value)| (key.to_string(), value.to_string()))
+            .collect()
     }
 
     fn share(found: &Tags, cluster: &str, wanted: &[(&str, &str)]) -> Tags {
         let (list, wanted) = (format!("{LIST_PREFIX}{cluster}"), tags(wanted));
         let after = edit(found, &wanted, &list, true, |_| false).applied_to(found);
-        assert_eq!(edit(&after, &wanted, &list, true, |_| false), Edit::default());
+        assert_eq!(
+            edit(&after, &wanted, &list, true, |_| false),
+            Edit::default()
+        );
         after
     }
 
     #[test]
     fn a_shared_resource_ends_as_it_began() {
         let users = tags(&[("team", "theirs"), ("same", "1")]);
-        let one = share(&users, "a", &[("team", "ours"), ("same", "1"), ("elb", "1"), ("a", "x")]);
-        assert_eq!(visible(&one), tags(&[("team", "theirs"), ("same", "1"), ("elb", "1"), ("a", "x")]));
+        let one = share(
+            &users,
+            "a",
+            &[("team", "ours"), ("same", "1"), ("elb", "1"), ("a", "x")],
+        );
+        assert_eq!(
+            visible(&one),
+            tags(&[("team", "theirs"), ("same", "1"), ("elb", "1"), ("a", "x")])
+        );
         let both = share(&one, "b", &[("elb", "1"), ("a", "y")]);
         assert_eq!(visible(&both), visible(&one));
         let second = share(&both, "a", &[]);
-        assert_eq!(visible(&second), tags(&[("team", "theirs"), ("same", "1"), ("elb", "1")]));
+        assert_eq!(
+            visible(&second),
+            tags(&[("team", "theirs"), ("same", "1"), ("elb", "1")])
+        );
         assert_eq!(share(&second, "b", &[]), users);
     }
 
     #[test]
     fn our_own_resource_loses_only_the_tags_that_we_set() {
-        let own = |found: &Tags, wanted| edit(found, &tags(wanted), "list", false, |key| key == "Name");
+        let own =
+            |found: &Tags, wanted| edit(found, &tags(wanted), "list", false, |key| key == "Name");
         let found = tags(&[("Name", "web"), ("by-go", "1"), ("by-user", "1")]);
-        assert_eq!(own(&found, &[("Name", "web"), ("by-go", "1")]), Edit::default());
+        assert_eq!(
+            own(&found, &[("Name", "web"), ("by-go", "1")]),
+            Edit::default()
+        );
         let found = own(&found, &[("Name", "new"), ("by-us", "1")]).applied_to(&found);
         let found = own(&found, &[("Name", "new")]).applied_to(&found);
-        assert_eq!(found, tags(&[("Name", "new"), ("by-go", "1"), ("by-user", "1")]));
+        assert_eq!(
+            found,
+            tags(&[("Name", "new"), ("by-go", "1"), ("by-user", "1")])
+        );
     }
 }

@@ -14,7 +14,9 @@ use super::network_fields::network_fields;
 async fn every_field_of_awscluster() -> Result<()> {
     let bed = Bed::new("fields").await?;
     let mut ledger = Ledger::new(bed.provider.crds(), "AWSCluster")?;
-    bed.aws.call("ec2", "CreateKeyPair", json!({"KeyName": "operators"})).await?;
+    bed.aws
+        .call("ec2", "CreateKeyPair", json!({"KeyName": "operators"}))
+        .await?;
     let bucket = format!("{}-data", bed.namespace);
     let own = json!({
         "partition": "aws",
@@ -42,24 +44,42 @@ async fn every_field_of_awscluster() -> Result<()> {
     let policy = bed.aws.s3("GET", &format!("/{bucket}?policy"), "").await?;
     let front = bed.aws.get(Kind::Balancer, "front").await?;
     let endpoint = bed.aws.one(Kind::VpcEndpoint).await?;
-    assert_eq!(endpoint["ServiceName"], format!("com.amazonaws.{REGION}.s3"));
+    assert_eq!(
+        endpoint["ServiceName"],
+        format!("com.amazonaws.{REGION}.s3")
+    );
     ledger
         .of(&rich)
-        .equals("region", text(&bastion, "/Placement/AvailabilityZone").trim_end_matches('a'))
+        .equals(
+            "region",
+            text(&bastion, "/Placement/AvailabilityZone").trim_end_matches('a'),
+        )
         .equals("sshKeyName", &bastion["KeyName"])
         .equals("controlPlaneEndpoint.host", &front["DNSName"])
-        .equals("controlPlaneEndpoint.port", &bed.aws.sent("CreateListener")[0]["Port"])
+        .equals(
+            "controlPlaneEndpoint.port",
+            &bed.aws.sent("CreateListener")[0]["Port"],
+        )
         .carried(&["additionalTags"], &vpc.to_string())
         .carried(&["s3Bucket"], &policy);
 
-    let identity = json!({"kind": "AWSClusterStaticIdentity", "name": format!("{}-absent", bed.namespace)});
+    let identity =
+        json!({"kind": "AWSClusterStaticIdentity", "name": format!("{}-absent", bed.namespace)});
     for (field, value, words) in [
-        ("partition", json!("aws-cn"), "the identity is in aws;".to_owned()),
+        (
+            "partition",
+            json!("aws-cn"),
+            "the identity is in aws;".to_owned(),
+        ),
         ("identityRef", identity, format!("{}-absent", bed.namespace)),
     ] {
-        let pair = bed.begin_cluster(&field.to_lowercase(), json!({field: value})).await?;
+        let pair = bed
+            .begin_cluster(&field.to_lowercase(), json!({field: value}))
+            .await?;
         let stopped = bed.not_ready(&pair.infrastructure, &words).await?;
-        ledger.of(&stopped).shown(field, stopped["spec"]["network"]["vpc"]["id"].is_null());
+        ledger
+            .of(&stopped)
+            .shown(field, stopped["spec"]["network"]["vpc"]["id"].is_null());
     }
     for_machines(&bed, &mut ledger).await?;
 
@@ -67,7 +87,10 @@ async fn every_field_of_awscluster() -> Result<()> {
     bed.assert_at_rest().await?;
     bed.delete(&rich).await?;
     let left = bed.aws.inventory().await?;
-    assert!(!left.iter().any(|it| it.contains("cluster/rich")), "{left:#?}");
+    assert!(
+        !left.iter().any(|it| it.contains("cluster/rich")),
+        "{left:#?}"
+    );
     ledger.finish()
 }
 
@@ -87,7 +110,14 @@ async fn for_machines(bed: &Bed, ledger: &mut Ledger) -> Result<()> {
         bootstrap: Some(r#"{"ignition":{"version":"3.4.0"}}"#.into()),
         ..MachineSpec::default()
     };
-    let machine = bed.begin_machine_as(&cluster, "worker", json!({"ignition": {"version": "3.4"}}), &role).await?;
+    let machine = bed
+        .begin_machine_as(
+            &cluster,
+            "worker",
+            json!({"ignition": {"version": "3.4"}}),
+            &role,
+        )
+        .await?;
     bed.ready(&machine.infrastructure).await?;
     let request = bed.aws.sent("RunInstances").pop().unwrap_or_default();
     let user_data = String::from_utf8(BASE64_STANDARD.decode(text(&request, "/UserData"))?)?;
@@ -99,7 +129,10 @@ async fn for_machines(bed: &Bed, ledger: &mut Ledger) -> Result<()> {
         evidence.shown(field, request["ImageId"] == image);
     }
     evidence
-        .shown("s3Bucket.presignedURLDuration", user_data.contains("X-Amz-Expires=1020"))
+        .shown(
+            "s3Bucket.presignedURLDuration",
+            user_data.contains("X-Amz-Expires=1020"),
+        )
         .shown("s3Bucket.bestEffortDeleteObjects", refusal.hits() > 0);
     Ok(())
 }
@@ -108,10 +141,17 @@ async fn for_machines(bed: &Bed, ledger: &mut Ledger) -> Result<()> {
 async fn every_field_of_awsclustertemplate() -> Result<()> {
     let provider = &Site::shared().await?.provider;
     let plane = provider.plane();
-    let mut template = manifests::object("AWSClusterTemplate", "web", json!({"template": {"spec": {"region": REGION}}}));
+    let mut template = manifests::object(
+        "AWSClusterTemplate",
+        "web",
+        json!({"template": {"spec": {"region": REGION}}}),
+    );
     template["metadata"]["namespace"] = plane.namespace("template").await?.into();
     let stored = plane.apply(&template).await?;
-    assert_eq!(stored["spec"]["template"]["spec"]["controlPlaneLoadBalancer"]["loadBalancerType"], "classic");
+    assert_eq!(
+        stored["spec"]["template"]["spec"]["controlPlaneLoadBalancer"]["loadBalancerType"],
+        "classic"
+    );
     let moved = json!({"spec": {"template": {"spec": {"region": "eu-west-1"}}}});
     assert!(plane.patch(&stored, moved).await.is_err());
     Ledger::of_template(provider.crds(), "AWSClusterTemplate", "AWSCluster")?.finish()

@@ -19,38 +19,68 @@ pub(super) fn ingress(port: u16, group: &str, role: &str) -> Value {
         json!({"natGatewaysIPsSource": true}),
         json!({"sourceSecurityGroupIds": [group]}),
     ];
-    let rules = sources.into_iter().zip((port..).step_by(2)).map(|(mut rule, port)| {
-        (rule["description"], rule["protocol"]) = (format!("rule {port}").into(), "udp".into());
-        (rule["fromPort"], rule["toPort"]) = (port.into(), (port + 1).into());
-        rule
-    });
+    let rules = sources
+        .into_iter()
+        .zip((port..).step_by(2))
+        .map(|(mut rule, port)| {
+            (rule["description"], rule["protocol"]) = (format!("rule {port}").into(), "udp".into());
+            (rule["fromPort"], rule["toPort"]) = (port.into(), (port + 1).into());
+            rule
+        });
     rules.collect()
 }
 
 /// Whether the cluster's group of that role has every rule at the pointer, for every source.
 pub(super) async fn admits(bed: &Bed, cluster: &Value, role: &str, pointer: &str) -> Result<bool> {
-    let found = rules(&bed.aws.get(Kind::SecurityGroup, group_id(cluster, role)).await?);
+    let found = rules(
+        &bed.aws
+            .get(Kind::SecurityGroup, group_id(cluster, role))
+            .await?,
+    );
     let texts = |it: &Value, list: &str| -> Vec<String> {
-        items(it, list).iter().map(|it| text(it, "").into()).collect()
+        items(it, list)
+            .iter()
+            .map(|it| text(it, "").into())
+            .collect()
     };
     Ok(items(cluster, pointer).iter().all(|rule| {
-        let mut sources = ["/cidrBlocks", "/ipv6CidrBlocks", "/sourceSecurityGroupIds"].map(|list| texts(rule, list)).concat();
+        let mut sources = ["/cidrBlocks", "/ipv6CidrBlocks", "/sourceSecurityGroupIds"]
+            .map(|list| texts(rule, list))
+            .concat();
         let roles = texts(rule, "/sourceSecurityGroupRoles");
         sources.extend(roles.iter().map(|role| group_id(cluster, role).into()));
         if rule["natGatewaysIPsSource"] == true {
-            sources.extend(texts(cluster, "/status/networkStatus/natGatewaysIPs").iter().map(|ip| format!("{ip}/32")));
+            sources.extend(
+                texts(cluster, "/status/networkStatus/natGatewaysIPs")
+                    .iter()
+                    .map(|ip| format!("{ip}/32")),
+            );
         }
-        let (from, to, description) = (&rule["fromPort"], &rule["toPort"], text(rule, "/description"));
-        let is_admitted = |source| found.contains(&format!("udp {from}-{to} {source} {description}"));
+        let (from, to, description) = (
+            &rule["fromPort"],
+            &rule["toPort"],
+            text(rule, "/description"),
+        );
+        let is_admitted =
+            |source| found.contains(&format!("udp {from}-{to} {source} {description}"));
         !sources.is_empty() && sources.iter().all(is_admitted)
     }))
 }
 
 /// The cluster's groups do not exist before it does, so a rule names one only afterwards.
-pub(super) async fn add_rules(bed: &Bed, cluster: &Value, spec: Value, role: &str, last: &str) -> Result<Value> {
+pub(super) async fn add_rules(
+    bed: &Bed,
+    cluster: &Value,
+    spec: Value,
+    role: &str,
+    last: &str,
+) -> Result<Value> {
     let cluster = bed.edit(cluster, spec).await?;
     let arrived = async || {
-        anyhow::ensure!(admits(bed, &cluster, role, last).await?, "the rules are missing");
+        anyhow::ensure!(
+            admits(bed, &cluster, role, last).await?,
+            "the rules are missing"
+        );
         Ok(())
     };
     bed.until(&cluster, "the rules", arrived).await?;
@@ -71,49 +101,94 @@ pub async fn network_fields(
     rich_network(bed, ledger, &rich).await?;
 
     let mut plain = Value::Null;
-    let zones = |it: &Value| [0, 2].map(|index| it["spec"]["network"]["subnets"][index]["availabilityZone"].clone());
+    let zones = |it: &Value| {
+        [0, 2].map(|index| it["spec"]["network"]["subnets"][index]["availabilityZone"].clone())
+    };
     for attempt in 0..RANDOM_ATTEMPTS {
         let vpc = json!({
             "cidrBlock": "172.20.0.0/16", "ipv6": {"cidrBlock": "2001:db8:42:4200::/56", "poolId": "ipv6pool-ec2-42"},
             "availabilityZoneUsageLimit": 2, "availabilityZoneSelection": "Random", "subnetSchema": "PreferPublic",
         });
         let bastion = json!({"enabled": true, "disableIngressRules": true});
-        plain = make(&format!("plain-{attempt}"), json!({"network": {"vpc": vpc}, "bastion": bastion})).await?;
+        plain = make(
+            &format!("plain-{attempt}"),
+            json!({"network": {"vpc": vpc}, "bastion": bastion}),
+        )
+        .await?;
         if zones(&plain) != ["us-east-1a", "us-east-1b"] {
             break;
         }
     }
-    let vpc = bed.aws.get(Kind::Vpc, text(&plain, "/spec/network/vpc/id")).await?;
+    let vpc = bed
+        .aws
+        .get(Kind::Vpc, text(&plain, "/spec/network/vpc/id"))
+        .await?;
     let mut subnets = bed.aws.all(Kind::Subnet).await?;
     subnets.retain(|it| it["VpcId"] == vpc["VpcId"]);
-    let is_sized = |it: &Value| text(it, "/CidrBlock").ends_with(if it["MapPublicIpOnLaunch"] == true { "/18" } else { "/19" });
+    let is_sized = |it: &Value| {
+        text(it, "/CidrBlock").ends_with(if it["MapPublicIpOnLaunch"] == true {
+            "/18"
+        } else {
+            "/19"
+        })
+    };
     let ipv6 = &vpc["Ipv6CidrBlockAssociationSet"][0];
-    let bastion = bed.aws.get(Kind::SecurityGroup, group_id(&plain, "bastion")).await?;
+    let bastion = bed
+        .aws
+        .get(Kind::SecurityGroup, group_id(&plain, "bastion"))
+        .await?;
     ledger
         .of(&plain)
         .shown("network.vpc.cidrBlock", vpc["CidrBlock"] == "172.20.0.0/16")
-        .shown("network.vpc.ipv6.cidrBlock", ipv6["Ipv6CidrBlock"] == "2001:db8:42:4200::/56")
-        .shown("network.vpc.ipv6.poolId", ipv6["Ipv6Pool"] == "ipv6pool-ec2-42")
+        .shown(
+            "network.vpc.ipv6.cidrBlock",
+            ipv6["Ipv6CidrBlock"] == "2001:db8:42:4200::/56",
+        )
+        .shown(
+            "network.vpc.ipv6.poolId",
+            ipv6["Ipv6Pool"] == "ipv6pool-ec2-42",
+        )
         .equals("network.vpc.availabilityZoneUsageLimit", subnets.len() / 2)
-        .shown("network.vpc.availabilityZoneSelection", zones(&plain) != ["us-east-1a", "us-east-1b"])
+        .shown(
+            "network.vpc.availabilityZoneSelection",
+            zones(&plain) != ["us-east-1a", "us-east-1b"],
+        )
         .shown("network.vpc.subnetSchema", subnets.iter().all(is_sized))
         .shown("bastion.disableIngressRules", rules(&bastion).is_empty());
 
     let network = bed.aws.network(2).await?;
-    let role = if is_eks { "node-eks-additional" } else { "node" };
+    let role = if is_eks {
+        "node-eks-additional"
+    } else {
+        "node"
+    };
     let group = bed.aws.security_group(&network.vpc, "theirs").await?;
     let ids: Vec<_> = network.public.iter().chain(&network.private).collect();
-    let subnets: Value = ids.iter().map(|id| json!({"id": format!("my-{id}"), "resourceID": id})).collect();
+    let subnets: Value = ids
+        .iter()
+        .map(|id| json!({"id": format!("my-{id}"), "resourceID": id}))
+        .collect();
     let spec = json!({"vpc": {"id": network.vpc}, "subnets": subnets, "securityGroupOverrides": {role: group}});
     let existing = make("existing", json!({"network": spec})).await?;
     let mut shared = bed.aws.all(Kind::Subnet).await?;
-    shared.retain(|it| it["VpcId"] == network.vpc && tags(it).values().any(|value| value == "shared"));
-    let own = bed.aws.get(Kind::SecurityGroup, &format!("{}-{role}", name(&existing))).await;
+    shared.retain(|it| {
+        it["VpcId"] == network.vpc && tags(it).values().any(|value| value == "shared")
+    });
+    let own = bed
+        .aws
+        .get(Kind::SecurityGroup, &format!("{}-{role}", name(&existing)))
+        .await;
     ledger
         .of(&existing)
-        .shown("network.vpc.id", bed.aws.get(Kind::Vpc, "existing-vpc").await.is_err())
+        .shown(
+            "network.vpc.id",
+            bed.aws.get(Kind::Vpc, "existing-vpc").await.is_err(),
+        )
         .shown("network.subnets[].resourceID", shared.len() == ids.len())
-        .shown("network.securityGroupOverrides", own.is_err() && group_id(&existing, role) == group);
+        .shown(
+            "network.securityGroupOverrides",
+            own.is_err() && group_id(&existing, role) == group,
+        );
     Ok([rich, plain, existing])
 }
 
@@ -125,9 +200,15 @@ async fn rich_spec(bed: &Bed, is_eks: bool) -> Result<Value> {
         anyhow::Ok(json!({"id": id, "name": family, "netmaskLength": length}))
     };
     // Its one address is too few for two NAT gateways.
-    let pool = bed.aws.call("ec2", "CreatePublicIpv4Pool", json!({})).await?["PoolId"].take();
+    let pool = bed
+        .aws
+        .call("ec2", "CreatePublicIpv4Pool", json!({}))
+        .await?["PoolId"]
+        .take();
     let addresses = json!({"PoolId": pool, "IpamPoolId": "ipam-pool-1", "NetmaskLength": 32});
-    bed.aws.call("ec2", "ProvisionPublicIpv4PoolCidr", addresses).await?;
+    bed.aws
+        .call("ec2", "ProvisionPublicIpv4PoolCidr", addresses)
+        .await?;
     let subnet = |id: &str, zone: &str, range: &str, is_ipv6: bool| {
         let is_public = id.starts_with("out");
         json!({"id": id, "availabilityZone": format!("us-east-1{zone}"), "cidrBlock": range, "isPublic": is_public, "isIpv6": is_ipv6})
@@ -163,7 +244,11 @@ async fn rich_spec(bed: &Bed, is_eks: bool) -> Result<Value> {
 }
 
 async fn rich_rules(bed: &Bed, ledger: &mut Ledger, rich: &Value, is_eks: bool) -> Result<Value> {
-    let [control_plane, node] = if is_eks { ["node-eks-additional"; 2] } else { ["controlplane", "node"] };
+    let [control_plane, node] = if is_eks {
+        ["node-eks-additional"; 2]
+    } else {
+        ["controlplane", "node"]
+    };
     let bastion = group_id(rich, "bastion");
     let lists = json!({
         "additionalControlPlaneIngressRules": ingress(1100, bastion, node),
@@ -171,18 +256,40 @@ async fn rich_rules(bed: &Bed, ledger: &mut Ledger, rich: &Value, is_eks: bool) 
     });
     let last = "/spec/network/additionalNodeIngressRules";
     let rich = add_rules(bed, rich, json!({"network": lists}), node, last).await?;
-    let admitted = admits(bed, &rich, control_plane, "/spec/network/additionalControlPlaneIngressRules").await?;
-    let instance = bed.aws.get(Kind::Instance, text(&rich, "/status/bastion/id")).await?;
-    let lines = async |id| anyhow::Ok(rules(&bed.aws.get(Kind::SecurityGroup, id).await?).join("\n"));
+    let admitted = admits(
+        bed,
+        &rich,
+        control_plane,
+        "/spec/network/additionalControlPlaneIngressRules",
+    )
+    .await?;
+    let instance = bed
+        .aws
+        .get(Kind::Instance, text(&rich, "/status/bastion/id"))
+        .await?;
+    let lines =
+        async |id| anyhow::Ok(rules(&bed.aws.get(Kind::SecurityGroup, id).await?).join("\n"));
     let mut evidence = ledger.of(&rich);
     evidence
         .shown("network.additionalControlPlaneIngressRules", admitted)
-        .shown("network.additionalNodeIngressRules", admits(bed, &rich, node, last).await?)
+        .shown(
+            "network.additionalNodeIngressRules",
+            admits(bed, &rich, node, last).await?,
+        )
         .shown("bastion.enabled", instance["State"]["Name"] == "running")
-        .mapped(&instance, &[("bastion.instanceType", "InstanceType"), ("bastion.ami", "ImageId")])
+        .mapped(
+            &instance,
+            &[
+                ("bastion.instanceType", "InstanceType"),
+                ("bastion.ami", "ImageId"),
+            ],
+        )
         .carried(&["bastion.allowedCIDRBlocks"], &lines(bastion).await?);
     if !is_eks {
-        evidence.carried(&["network.cni", "network.nodePortIngressRuleCidrBlocks"], &lines(group_id(&rich, node)).await?);
+        evidence.carried(
+            &["network.cni", "network.nodePortIngressRuleCidrBlocks"],
+            &lines(group_id(&rich, node)).await?,
+        );
     }
     Ok(rich)
 }
@@ -193,50 +300,130 @@ async fn rich_network(bed: &Bed, ledger: &mut Ledger, rich: &Value) -> Result<()
     let (mut subnets, mut tables) = (Vec::new(), Vec::new());
     for subnet in items(spec, "/subnets") {
         subnets.push(bed.aws.get(Kind::Subnet, text(subnet, "/id")).await?);
-        tables.push(bed.aws.get(Kind::RouteTable, text(subnet, "/routeTableId")).await?);
+        tables.push(
+            bed.aws
+                .get(Kind::RouteTable, text(subnet, "/routeTableId"))
+                .await?,
+        );
     }
-    let each = |field: &str| subnets.iter().map(|it| it[field].clone()).collect::<Vec<_>>();
-    let ipv6 = |index: usize| text(&subnets[index], "/Ipv6CidrBlockAssociationSet/0/Ipv6CidrBlock");
+    let each = |field: &str| {
+        subnets
+            .iter()
+            .map(|it| it[field].clone())
+            .collect::<Vec<_>>()
+    };
+    let ipv6 = |index: usize| {
+        text(
+            &subnets[index],
+            "/Ipv6CidrBlockAssociationSet/0/Ipv6CidrBlock",
+        )
+    };
     let way_out = |index: usize| target(&tables[index], "0.0.0.0/0");
-    let is_served = |(subnet, table): (&Value, &Value)| table["Associations"][0]["SubnetId"] == subnet["SubnetId"];
+    let is_served = |(subnet, table): (&Value, &Value)| {
+        table["Associations"][0]["SubnetId"] == subnet["SubnetId"]
+    };
     let request = bed.aws.sent("CreateVpc").pop().unwrap_or_default();
     let lookups = json!(bed.aws.sent("DescribeIpamPools")).to_string();
     let mut groups = bed.aws.all(Kind::SecurityGroup).await?;
     groups.retain(|it| it["VpcId"] == vpc["VpcId"] && it["GroupName"] == "default");
-    let is_empty = |it: &Value| rules(it).is_empty() && items(it, "/IpPermissionsEgress").is_empty();
-    let mut pools: Vec<_> = bed.aws.all(Kind::Address).await?.iter().map(|it| text(it, "/PublicIpv4Pool").to_owned()).collect();
+    let is_empty =
+        |it: &Value| rules(it).is_empty() && items(it, "/IpPermissionsEgress").is_empty();
+    let mut pools: Vec<_> = bed
+        .aws
+        .all(Kind::Address)
+        .await?
+        .iter()
+        .map(|it| text(it, "/PublicIpv4Pool").to_owned())
+        .collect();
     pools.sort();
     pools.dedup();
     let names = each("PrivateDnsNameOptionsOnLaunch");
-    let is_found = |(key, value): (&String, &Value)| tags(&vpc).get(key).is_some_and(|it| value == it);
+    let is_found =
+        |(key, value): (&String, &Value)| tags(&vpc).get(key).is_some_and(|it| value == it);
     ledger
         .of(rich)
-        .mapped(&request, &[
-            ("network.vpc.ipamPool.id", "Ipv4IpamPoolId"),
-            ("network.vpc.ipamPool.netmaskLength", "Ipv4NetmaskLength"),
-            ("network.vpc.ipv6.ipamPool.id", "Ipv6IpamPoolId"),
-            ("network.vpc.ipv6.ipamPool.netmaskLength", "Ipv6NetmaskLength"),
-        ])
-        .carried(&["network.vpc.ipamPool.name", "network.vpc.ipv6.ipamPool.name"], &lookups)
+        .mapped(
+            &request,
+            &[
+                ("network.vpc.ipamPool.id", "Ipv4IpamPoolId"),
+                ("network.vpc.ipamPool.netmaskLength", "Ipv4NetmaskLength"),
+                ("network.vpc.ipv6.ipamPool.id", "Ipv6IpamPoolId"),
+                (
+                    "network.vpc.ipv6.ipamPool.netmaskLength",
+                    "Ipv6NetmaskLength",
+                ),
+            ],
+        )
+        .carried(
+            &[
+                "network.vpc.ipamPool.name",
+                "network.vpc.ipv6.ipamPool.name",
+            ],
+            &lookups,
+        )
         .carried(&["network.vpc.secondaryCidrBlocks"], &vpc.to_string())
-        .shown("network.vpc.tags", spec["vpc"]["tags"].as_object().is_some_and(|it| it.iter().all(is_found)))
-        .shown("network.vpc.emptyRoutesDefaultVPCSecurityGroup", groups.len() == 1 && groups.iter().all(is_empty))
-        .shown("network.vpc.privateDnsHostnameTypeOnLaunch", names.iter().all(|it| it["HostnameType"] == "resource-name"))
+        .shown(
+            "network.vpc.tags",
+            spec["vpc"]["tags"]
+                .as_object()
+                .is_some_and(|it| it.iter().all(is_found)),
+        )
+        .shown(
+            "network.vpc.emptyRoutesDefaultVPCSecurityGroup",
+            groups.len() == 1 && groups.iter().all(is_empty),
+        )
+        .shown(
+            "network.vpc.privateDnsHostnameTypeOnLaunch",
+            names.iter().all(|it| it["HostnameType"] == "resource-name"),
+        )
         .equals("network.vpc.elasticIpPool.publicIpv4Pool", pools.last())
-        .shown("network.vpc.elasticIpPool.publicIpv4PoolFallbackOrder", pools.len() == 2 && pools[0] == "amazon")
+        .shown(
+            "network.vpc.elasticIpPool.publicIpv4PoolFallbackOrder",
+            pools.len() == 2 && pools[0] == "amazon",
+        )
         .equals("network.vpc.internetGatewayId", target(&tables[0], "::/0"))
-        .equals("network.vpc.ipv6.egressOnlyInternetGatewayId", target(&tables[1], "::/0"))
+        .equals(
+            "network.vpc.ipv6.egressOnlyInternetGatewayId",
+            target(&tables[1], "::/0"),
+        )
         .equals("network.vpc.carrierGatewayId", way_out(5))
-        .equals("network.subnets[].id", subnets.iter().map(|it| tags(it)["Name"].clone()).collect::<Vec<_>>())
-        .equals("network.subnets[].availabilityZone", each("AvailabilityZone"))
-        .shown("network.subnets[].cidrBlock", subnets[1]["CidrBlock"] == "100.64.0.0/24")
-        .shown("network.subnets[].ipv6CidrBlock", ipv6(0) == "2001:db8:100:77::/64")
-        .shown("network.subnets[].isIpv6", ipv6(1) == "2001:db8:100:1::/64" && ipv6(4).is_empty())
-        .shown("network.subnets[].isPublic", way_out(0).starts_with("igw-") && way_out(1).starts_with("nat-"))
+        .equals(
+            "network.subnets[].id",
+            subnets
+                .iter()
+                .map(|it| tags(it)["Name"].clone())
+                .collect::<Vec<_>>(),
+        )
+        .equals(
+            "network.subnets[].availabilityZone",
+            each("AvailabilityZone"),
+        )
+        .shown(
+            "network.subnets[].cidrBlock",
+            subnets[1]["CidrBlock"] == "100.64.0.0/24",
+        )
+        .shown(
+            "network.subnets[].ipv6CidrBlock",
+            ipv6(0) == "2001:db8:100:77::/64",
+        )
+        .shown(
+            "network.subnets[].isIpv6",
+            ipv6(1) == "2001:db8:100:1::/64" && ipv6(4).is_empty(),
+        )
+        .shown(
+            "network.subnets[].isPublic",
+            way_out(0).starts_with("igw-") && way_out(1).starts_with("nat-"),
+        )
         .equals("network.subnets[].natGatewayId", [way_out(1), way_out(3)])
-        .shown("network.subnets[].routeTableId", subnets.iter().zip(&tables).all(is_served))
+        .shown(
+            "network.subnets[].routeTableId",
+            subnets.iter().zip(&tables).all(is_served),
+        )
         .carried(&["network.subnets[].tags"], &json!(subnets).to_string())
-        .shown("network.subnets[].zoneType", !tags(&subnets[4]).contains_key("kubernetes.io/role/internal-elb"))
+        .shown(
+            "network.subnets[].zoneType",
+            !tags(&subnets[4]).contains_key("kubernetes.io/role/internal-elb"),
+        )
         .shown("network.subnets[].parentZoneName", way_out(4) == way_out(1));
     Ok(())
 }
