@@ -53,7 +53,9 @@ pub(crate) fn is_mutation(action: &str) -> bool {
 }
 
 /// Work that was dropped halfway would leave the account inconsistent.
-pub(crate) async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Answer<T>> + Send + 'static) -> Answer<T> {
+pub(crate) async fn to_the_end<T: Send + 'static>(
+    work: impl Future<Output = Answer<T>> + Send + 'static,
+) -> Answer<T> {
     tokio::spawn(work).await.map_err(ApiError::gap)?
 }
 
@@ -154,7 +156,9 @@ impl Account {
     /// [`Self::call`], for a caller that tells errors apart.
     pub async fn api(&self, service: &str, action: &str, params: Value) -> Result<Value, ApiError> {
         match (service, action) {
-            ("sts", "GetCallerIdentity") => Ok(self.identity(&format!("arn:aws:iam::{}:root", self.id()))),
+            ("sts", "GetCallerIdentity") => {
+                Ok(self.identity(&format!("arn:aws:iam::{}:root", self.id())))
+            }
             _ => self.in_world(Viewer::Owner, service, action, &params).await,
         }
     }
@@ -166,7 +170,11 @@ impl Account {
     /// Those that asked for a change, successfully or not.
     pub fn mutations(&self) -> Vec<Call> {
         let calls = self.shared.calls.lock();
-        calls.iter().filter(|it| it.is_mutation()).cloned().collect()
+        calls
+            .iter()
+            .filter(|it| it.is_mutation())
+            .cloned()
+            .collect()
     }
 
     /// The parameters of each call of one action.
@@ -229,24 +237,52 @@ impl Account {
     }
 
     pub(crate) fn world(&self) -> Arc<tokio::sync::Mutex<World>> {
-        let Shared { backend, settings, worlds, .. } = &*self.shared;
+        let Shared {
+            backend,
+            settings,
+            worlds,
+            ..
+        } = &*self.shared;
         let new = || Arc::new(World::new(self.place(), backend.clone(), settings.clone()).into());
-        worlds.lock().entry(self.region.clone()).or_insert_with(new).clone()
+        worlds
+            .lock()
+            .entry(self.region.clone())
+            .or_insert_with(new)
+            .clone()
     }
 
-    async fn in_world(&self, viewer: Viewer, service: &str, action: &str, params: &Value) -> Answer {
+    async fn in_world(
+        &self,
+        viewer: Viewer,
+        service: &str,
+        action: &str,
+        params: &Value,
+    ) -> Answer {
         if (service, action) == ("resourcegroupstaggingapi", "GetResources") {
             return self.tagged(viewer, params).await;
         }
         let is_global = service == "iam";
-        let world = if is_global { self.in_region(REGION).world() } else { self.world() };
+        let world = if is_global {
+            self.in_region(REGION).world()
+        } else {
+            self.world()
+        };
         let (service, action, params) = (service.to_owned(), action.to_owned(), params.clone());
-        to_the_end(async move { Box::pin(world.lock().await.serve(viewer, &service, &action, &params)).await }).await
+        to_the_end(async move {
+            Box::pin(world.lock().await.serve(viewer, &service, &action, &params)).await
+        })
+        .await
     }
 
     /// Returns its place in the log, and the fault that it meets.
     pub(crate) fn log(&self, call: &Call) -> (usize, Option<Injected>) {
-        let fault = self.shared.faults.lock().iter().find(|it| it.takes(call)).cloned();
+        let fault = self
+            .shared
+            .faults
+            .lock()
+            .iter()
+            .find(|it| it.takes(call))
+            .cloned();
         let mut calls = self.shared.calls.lock();
         calls.push(call.clone());
         (calls.len() - 1, fault)
@@ -256,7 +292,9 @@ impl Account {
         let call = &mut self.shared.calls.lock()[entry];
         match outcome {
             Ok(reply) => call.reply = reply.clone(),
-            Err(error) => (call.error, call.message) = (Some(error.code.clone()), error.message.clone()),
+            Err(error) => {
+                (call.error, call.message) = (Some(error.code.clone()), error.message.clone())
+            }
         }
     }
 
@@ -269,15 +307,25 @@ impl Account {
     }
 
     pub(crate) async fn serve(&self, call: &Call) -> Answer {
-        let Call { service, action, params, .. } = call;
+        let Call {
+            service,
+            action,
+            params,
+            ..
+        } = call;
         if action != "ReceiveMessage" {
-            return self.in_world(Viewer::Manager, service, action, params).await;
+            return self
+                .in_world(Viewer::Manager, service, action, params)
+                .await;
         }
         // A long poll in moto would hold up every account.
-        let end = Instant::now() + Duration::from_secs(params["WaitTimeSeconds"].as_u64().unwrap_or(0).min(20));
+        let end = Instant::now()
+            + Duration::from_secs(params["WaitTimeSeconds"].as_u64().unwrap_or(0).min(20));
         let at_once = params.with(&json!({"WaitTimeSeconds": 0}));
         loop {
-            let reply = self.in_world(Viewer::Manager, service, action, &at_once).await?;
+            let reply = self
+                .in_world(Viewer::Manager, service, action, &at_once)
+                .await?;
             if !reply["Messages"].list().is_empty() || Instant::now() >= end {
                 return Ok(reply);
             }

@@ -44,7 +44,10 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn arn(&self, service: &str, resource: &str) -> String {
-        format!("arn:aws:{service}:{}:{}:{resource}", self.region, self.account)
+        format!(
+            "arn:aws:{service}:{}:{}:{resource}",
+            self.region, self.account
+        )
     }
 }
 
@@ -70,12 +73,23 @@ impl Backend {
         Ok(Self { moto, http })
     }
 
-    pub fn request(&self, place: &Place, signed_for: &str, method: Method, path: &str) -> reqwest::RequestBuilder {
+    pub fn request(
+        &self,
+        place: &Place,
+        signed_for: &str,
+        method: Method,
+        path: &str,
+    ) -> reqwest::RequestBuilder {
         // moto routes by the scope of the signature, and checks nothing else of it.
         let scope = format!("none/20260101/{}/{signed_for}/aws4_request", place.region);
-        let signature = format!("AWS4-HMAC-SHA256 Credential={scope}, SignedHeaders=host, Signature=0");
-        let request = self.http.request(method, format!("{}{path}", self.moto.url()));
-        request.header("authorization", signature).header("x-moto-account-id", &place.account)
+        let signature =
+            format!("AWS4-HMAC-SHA256 Credential={scope}, SignedHeaders=host, Signature=0");
+        let request = self
+            .http
+            .request(method, format!("{}{path}", self.moto.url()));
+        request
+            .header("authorization", signature)
+            .header("x-moto-account-id", &place.account)
     }
 
     pub async fn call(&self, place: &Place, service: &str, action: &str, params: &Value) -> Answer {
@@ -84,8 +98,13 @@ impl Backend {
         let request = self.request(place, &metadata.endpoint_prefix, Method::POST, "/");
         let request = if metadata.protocol == Protocol::Json {
             let content_type = format!("application/x-amz-json-{}", metadata.json_version);
-            let request = request.header("x-amz-target", format!("{}.{action}", metadata.target_prefix));
-            request.header("content-type", content_type).body(params.to_string())
+            let request = request.header(
+                "x-amz-target",
+                format!("{}.{action}", metadata.target_prefix),
+            );
+            request
+                .header("content-type", content_type)
+                .body(params.to_string())
         } else {
             let mut form = vec![
                 ("Action".into(), action.into()),
@@ -98,7 +117,11 @@ impl Backend {
         let reply = request.send().await.map_err(ApiError::gap)?;
         let status = reply.status().as_u16();
         let body = reply.text().await.map_err(ApiError::gap)?;
-        let failed = || ApiError::gap(format_args!("moto failed at {service} {action} {params}; see moto.log"));
+        let failed = || {
+            ApiError::gap(format_args!(
+                "moto failed at {service} {action} {params}; see moto.log"
+            ))
+        };
         if status >= 500 {
             return Err(failed());
         }

@@ -113,7 +113,10 @@ impl Injected {
     }
 
     pub async fn wait_hits(&self, count: usize) -> Result<()> {
-        let what = format!("{:?} to meet {:?} {count} times", self.0.fault, self.0.on.action);
+        let what = format!(
+            "{:?} to meet {:?} {count} times",
+            self.0.fault, self.0.on.action
+        );
         until(&what, || self.hits() >= count).await
     }
 
@@ -128,11 +131,17 @@ impl Injected {
 
     /// Counts a match, and says whether the fault applies to it.
     pub(crate) fn takes(&self, call: &Call) -> bool {
-        let Active { on, matched, lifted, .. } = &*self.0;
+        let Active {
+            on,
+            matched,
+            lifted,
+            ..
+        } = &*self.0;
         !lifted.is_cancelled()
             && on.action.as_ref().is_none_or(|it| *it == call.action)
             && (on.matches)(&call.params)
-            && (matched.fetch_add(1, Ordering::SeqCst).checked_sub(on.skip)).is_some_and(|applied| applied < on.times)
+            && (matched.fetch_add(1, Ordering::SeqCst).checked_sub(on.skip))
+                .is_some_and(|applied| applied < on.times)
     }
 
     fn follows_the_work(&self) -> bool {

@@ -19,8 +19,12 @@ fn path(kind: Kind, name: &str) -> &str {
         (Kind::Instance, "instance.group-name") => "security-group.group-name",
         (Kind::NetworkInterface, "group-id") => "group.group-id",
         (Kind::NetworkInterface, "group-name") => "group.group-name",
-        (Kind::SecurityGroup, "ip-permission.group-id") => "ip-permission.user-id-group-pair.group-id",
-        (Kind::SecurityGroup, "egress.ip-permission.group-id") => "ip-permissions-egress.user-id-group-pair.group-id",
+        (Kind::SecurityGroup, "ip-permission.group-id") => {
+            "ip-permission.user-id-group-pair.group-id"
+        }
+        (Kind::SecurityGroup, "egress.ip-permission.group-id") => {
+            "ip-permissions-egress.user-id-group-pair.group-id"
+        }
         (Kind::SecurityGroup, "ip-permission.cidr") => "ip-permission.ip-range.cidr-ip",
         (Kind::SecurityGroup, "ip-permission.protocol") => "ip-permission.ip-protocol",
         (Kind::VpcEndpoint, "vpc-endpoint-state") | (Kind::Volume, "status") => "state",
@@ -37,7 +41,9 @@ fn collect(value: &Value, path: &[&str], found: &mut Vec<String>) {
         (Value::Object(members), Some((step, rest))) => {
             let step = step.replace('-', "");
             let is_meant = |name: &str| {
-                let ending = name.split_at_checked(step.len()).filter(|it| it.0.eq_ignore_ascii_case(&step));
+                let ending = name
+                    .split_at_checked(step.len())
+                    .filter(|it| it.0.eq_ignore_ascii_case(&step));
                 ending.is_some_and(|it| ["", "s", "es", "Set"].contains(&it.1))
             };
             let meant = members.iter().filter(|it| is_meant(it.0));
@@ -55,7 +61,9 @@ fn fits(pattern: &[u8], text: &[u8]) -> bool {
         [] => text.is_empty(),
         [b'*', rest @ ..] => (0..=text.len()).any(|skip| fits(rest, &text[skip..])),
         [b'?', rest @ ..] => fits(rest, text) || text.get(1..).is_some_and(|it| fits(rest, it)),
-        [b'\\', byte, rest @ ..] | [byte, rest @ ..] => text.first() == Some(byte) && fits(rest, &text[1..]),
+        [b'\\', byte, rest @ ..] | [byte, rest @ ..] => {
+            text.first() == Some(byte) && fits(rest, &text[1..])
+        }
     }
 }
 
@@ -64,7 +72,11 @@ pub(crate) fn passes(kind: Kind, resource: &Value, filters: &Value) -> bool {
         let (name, mut found) = (filter["Name"].str(), Vec::new());
         match name.strip_prefix("tag:") {
             Some(key) => found.extend(crate::tags(resource).remove(key)),
-            None => collect(resource, &path(kind, name).split('.').collect::<Vec<_>>(), &mut found),
+            None => collect(
+                resource,
+                &path(kind, name).split('.').collect::<Vec<_>>(),
+                &mut found,
+            ),
         }
         let is_wanted = |text: &String| {
             filter["Values"].strs().iter().any(|pattern| match kind {

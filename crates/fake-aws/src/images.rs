@@ -35,7 +35,10 @@ pub(crate) static PUBLIC: LazyLock<Vec<Value>> = LazyLock::new(|| {
         for version in VERSIONS {
             for architecture in ["x86_64", "arm64"] {
                 let id = format!("ami-0a{:015x}", images.len());
-                let name = format!("capa-ami-{system}-{version}-{}", 1_767_225_600 + images.len());
+                let name = format!(
+                    "capa-ami-{system}-{version}-{}",
+                    1_767_225_600 + images.len()
+                );
                 images.push(image(&id, &name, CLUSTER_API, architecture));
             }
         }
@@ -48,8 +51,17 @@ pub(crate) static PUBLIC: LazyLock<Vec<Value>> = LazyLock::new(|| {
 
 /// The image that a parameter under `/aws/service/eks/optimized-ami/` names. Each has its own.
 pub(crate) fn of_parameter(name: &str) -> Value {
-    let architecture = if name.contains("arm64") { "arm64" } else { "x86_64" };
-    let mut image = image(&format!("ami-e{:016x}", hash(name)), name, EKS, architecture);
+    let architecture = if name.contains("arm64") {
+        "arm64"
+    } else {
+        "x86_64"
+    };
+    let mut image = image(
+        &format!("ami-e{:016x}", hash(name)),
+        name,
+        EKS,
+        architecture,
+    );
     image["RootDeviceName"] = "/dev/xvda".into();
     image["BlockDeviceMappings"][0] = image["BlockDeviceMappings"][0]
         .with(&json!({"DeviceName": "/dev/xvda", "Ebs": {"VolumeSize": 20}}));

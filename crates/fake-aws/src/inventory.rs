@@ -18,7 +18,10 @@ impl Account {
         if kind.facts().service == "ec2" {
             let vpcs = self.listed(Kind::Vpc).await?;
             let default = vpcs.iter().find(|it| it["IsDefault"] == true);
-            let is_given = matches!(kind, Kind::Vpc | Kind::Subnet | Kind::RouteTable | Kind::SecurityGroup);
+            let is_given = matches!(
+                kind,
+                Kind::Vpc | Kind::Subnet | Kind::RouteTable | Kind::SecurityGroup
+            );
             all.retain(|it| !is_given || default.is_none_or(|vpc| it["VpcId"] != vpc["VpcId"]));
         }
         all.retain(|it| is_live(it) && !(kind == Kind::Role && is_seeded_role(kind.id(it))));
@@ -35,9 +38,14 @@ impl Account {
 
     /// By id, name or `Name` tag. One that has ended is found too, while AWS lists it.
     pub async fn get(&self, kind: Kind, id_or_name: &str) -> Result<Value> {
-        let is_meant = |it: &Value| kind.is_called(it, id_or_name) || tags(it).get("Name").is_some_and(|it| it == id_or_name);
+        let is_meant = |it: &Value| {
+            kind.is_called(it, id_or_name)
+                || tags(it).get("Name").is_some_and(|it| it == id_or_name)
+        };
         let meant = self.listed(kind).await?.into_iter().filter(is_meant);
-        meant.max_by_key(is_live).with_context(|| format!("there is no {kind:?} {id_or_name}"))
+        meant
+            .max_by_key(is_live)
+            .with_context(|| format!("there is no {kind:?} {id_or_name}"))
     }
 
     /// Every resource that was not there from the start, with its kind.
@@ -95,7 +103,10 @@ impl Account {
     async fn with_details(&self, kind: Kind, item: &Value) -> Result<Value> {
         Ok(match kind {
             Kind::Queue => json!({"QueueUrl": item, "QueueName": item.str().rsplit('/').next()}),
-            Kind::Role => self.call("iam", "GetRole", item.only(&["RoleName"])).await?["Role"].take(),
+            Kind::Role => self
+                .call("iam", "GetRole", item.only(&["RoleName"]))
+                .await?["Role"]
+                .take(),
             Kind::OidcProvider => {
                 let params = json!({"OpenIDConnectProviderArn": item["Arn"]});
                 item.with(&self.call("iam", "GetOpenIDConnectProvider", params).await?)
@@ -109,15 +120,24 @@ impl Account {
     }
 
     pub(crate) async fn buckets(&self) -> Result<Vec<Value>> {
-        let list = Node::from_xml(&self.s3("GET", "/", "").await?).context("the list of buckets")?;
+        let list =
+            Node::from_xml(&self.s3("GET", "/", "").await?).context("the list of buckets")?;
         let mut buckets = Vec::new();
         for bucket in list.child("Buckets").iter().flat_map(|it| &it.children) {
             let name = bucket.find("Name").unwrap_or_default();
             // A bucket without tags answers with an error.
-            let tagging = self.s3("GET", &format!("/{name}?tagging"), "").await.unwrap_or_default();
+            let tagging = self
+                .s3("GET", &format!("/{name}?tagging"), "")
+                .await
+                .unwrap_or_default();
             let tagging = Node::from_xml(&tagging).unwrap_or_default();
-            let tags = tagging.child("TagSet").into_iter().flat_map(|it| &it.children);
-            let tags: Value = tags.map(|it| json!({"Key": it.find("Key"), "Value": it.find("Value")})).collect();
+            let tags = tagging
+                .child("TagSet")
+                .into_iter()
+                .flat_map(|it| &it.children);
+            let tags: Value = tags
+                .map(|it| json!({"Key": it.find("Key"), "Value": it.find("Value")}))
+                .collect();
             buckets.push(json!({"Name": name, "Tags": tags}));
         }
         Ok(buckets)

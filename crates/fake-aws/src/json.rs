@@ -48,7 +48,8 @@ impl Json for Value {
     fn without(&self, members: &[&str]) -> Value {
         let all = self.as_object().into_iter().flatten();
         let kept = all.filter(|(name, _)| !members.contains(&name.as_str()));
-        kept.map(|(name, value)| (name.as_str(), value.clone())).collect()
+        kept.map(|(name, value)| (name.as_str(), value.clone()))
+            .collect()
     }
 
     fn with(&self, patch: &Value) -> Value {
@@ -60,7 +61,11 @@ impl Json for Value {
     }
 
     fn or(&self, default: impl Into<Value>) -> Value {
-        if self.is_null() { default.into() } else { self.clone() }
+        if self.is_null() {
+            default.into()
+        } else {
+            self.clone()
+        }
     }
 }
 

@@ -109,20 +109,31 @@ impl Kind {
     /// The kind of an EC2 id.
     pub(crate) fn of(id: &str) -> Option<Self> {
         let prefix = id.rsplit_once('-')?.0;
-        Self::ALL.iter().copied().find(|it| it.facts().prefix == prefix)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|it| it.facts().prefix == prefix)
     }
 
     pub(crate) fn missing(self, id: &str) -> ApiError {
-        let Facts { missing, resource_type, .. } = self.facts();
+        let Facts {
+            missing,
+            resource_type,
+            ..
+        } = self.facts();
         match self {
             Self::LaunchTemplate if Self::of(id) != Some(self) => ApiError::new(
                 "InvalidLaunchTemplateName.NotFoundException",
                 format!("The specified launch template, with template name {id}, does not exist."),
             ),
-            Self::AutoScalingGroup => {
-                ApiError::new(missing, format!("AutoScalingGroup name not found - AutoScalingGroup '{id}' not found"))
-            }
-            _ => ApiError::new(missing, format!("The {resource_type} '{id}' does not exist")),
+            Self::AutoScalingGroup => ApiError::new(
+                missing,
+                format!("AutoScalingGroup name not found - AutoScalingGroup '{id}' not found"),
+            ),
+            _ => ApiError::new(
+                missing,
+                format!("The {resource_type} '{id}' does not exist"),
+            ),
         }
     }
 }

@@ -13,14 +13,23 @@ const PERIOD: Duration = Duration::from_millis(500);
 
 impl Account {
     /// Runs `work`, and meanwhile registers a Node on `plane` for each instance.
-    pub async fn with_kubelets<T>(&self, plane: &Plane, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn with_kubelets<T>(
+        &self,
+        plane: &Plane,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let kubelets = async {
             let mut joined = BTreeSet::new();
             loop {
                 for instance in self.all(Kind::Instance).await? {
-                    let (id, zone) = (instance["InstanceId"].str(), instance["Placement"]["AvailabilityZone"].str());
+                    let (id, zone) = (
+                        instance["InstanceId"].str(),
+                        instance["Placement"]["AvailabilityZone"].str(),
+                    );
                     if joined.insert(id.to_owned()) {
-                        plane.register_node(id, &format!("aws:///{zone}/{id}")).await?;
+                        plane
+                            .register_node(id, &format!("aws:///{zone}/{id}"))
+                            .await?;
                     }
                 }
                 tokio::time::sleep(PERIOD).await;

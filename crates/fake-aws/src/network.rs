@@ -26,10 +26,13 @@ impl Account {
     }
 
     pub async fn network(&self, zones: usize) -> Result<Network> {
-        let vpc = self.make("Vpc", json!({"CidrBlock": "10.0.0.0/16"})).await?;
+        let vpc = self
+            .make("Vpc", json!({"CidrBlock": "10.0.0.0/16"}))
+            .await?;
         let gateway = self.make("InternetGateway", json!({})).await?;
         let attachment = json!({"InternetGatewayId": gateway, "VpcId": vpc});
-        self.call("ec2", "AttachInternetGateway", attachment).await?;
+        self.call("ec2", "AttachInternetGateway", attachment)
+            .await?;
         let table = self.make("RouteTable", json!({"VpcId": vpc})).await?;
         let route = json!({"RouteTableId": table, "DestinationCidrBlock": "0.0.0.0/0", "GatewayId": gateway});
         self.call("ec2", "CreateRoute", route).await?;
@@ -44,7 +47,9 @@ impl Account {
             let association = json!({"RouteTableId": table, "SubnetId": public});
             self.call("ec2", "AssociateRouteTable", association).await?;
             network.public.push(public);
-            network.private.push(self.make("Subnet", subnet(2 * index + 1)).await?);
+            network
+                .private
+                .push(self.make("Subnet", subnet(2 * index + 1)).await?);
             network.zones.push(zone);
         }
         Ok(network)
@@ -53,6 +58,10 @@ impl Account {
     /// Returns its id.
     pub async fn security_group(&self, vpc: &str, name: &str) -> Result<String> {
         let group = json!({"VpcId": vpc, "GroupName": name, "Description": name});
-        Ok(self.call("ec2", "CreateSecurityGroup", group).await?["GroupId"].str().into())
+        Ok(
+            self.call("ec2", "CreateSecurityGroup", group).await?["GroupId"]
+                .str()
+                .into(),
+        )
     }
 }

@@ -55,7 +55,10 @@ const GRANTED: [(&str, &str); 12] = [
          DescribeTargetHealth ModifyLoadBalancerAttributes ModifyTargetGroupAttributes \
          RegisterInstancesWithLoadBalancer RegisterTargets RemoveTags SetSecurityGroups SetSubnets",
     ),
-    ("events", "DeleteRule DescribeRule ListTargetsByRule PutRule PutTargets RemoveTargets"),
+    (
+        "events",
+        "DeleteRule DescribeRule ListTargetsByRule PutRule PutTargets RemoveTargets",
+    ),
     (
         "iam",
         "AddClientIDToOpenIDConnectProvider AttachRolePolicy CreateOpenIDConnectProvider \
@@ -75,7 +78,10 @@ const GRANTED: [(&str, &str); 12] = [
         "CreateQueue DeleteMessage DeleteQueue GetQueueAttributes GetQueueUrl ReceiveMessage \
          SetQueueAttributes",
     ),
-    ("ssm", "AddTagsToResource DeleteParameter GetParameter PutParameter"),
+    (
+        "ssm",
+        "AddTagsToResource DeleteParameter GetParameter PutParameter",
+    ),
     ("sts", "AssumeRole GetCallerIdentity"),
     ("tag", "GetResources"),
 ];
@@ -113,15 +119,23 @@ impl Call {
     pub fn is_listed(service: &str, action: &str) -> bool {
         let call = Self::new(service, action, serde_json::Value::Null);
         let (prefix, action) = call.permission();
-        let lists = |(service, actions): &(&str, &str)| *service == prefix && actions.split(' ').any(|it| it == action);
-        GRANTED.iter().any(lists) || GRANTED_BY_HAND.contains(&format!("{prefix}:{action}").as_str())
+        let lists = |(service, actions): &(&str, &str)| {
+            *service == prefix && actions.split(' ').any(|it| it == action)
+        };
+        GRANTED.iter().any(lists)
+            || GRANTED_BY_HAND.contains(&format!("{prefix}:{action}").as_str())
     }
 
     pub(crate) fn is_granted(&self) -> bool {
         let (prefix, action) = self.permission();
-        let name = ["Name", "SecretId", "ResourceId"].map(|it| self.params[it].str()).concat();
+        let name = ["Name", "SecretId", "ResourceId"]
+            .map(|it| self.params[it].str())
+            .concat();
         let is_in_scope = match (prefix, action) {
-            ("secretsmanager", _) => name.rsplit(':').next().is_some_and(|it| it.starts_with("aws.cluster.x-k8s.io/")),
+            ("secretsmanager", _) => name
+                .rsplit(':')
+                .next()
+                .is_some_and(|it| it.starts_with("aws.cluster.x-k8s.io/")),
             ("ssm", "GetParameter") => name.starts_with("/aws/service/eks/optimized-ami/"),
             ("ssm", _) => name.starts_with("/cluster.x-k8s.io/"),
             _ => true,
@@ -129,7 +143,9 @@ impl Call {
         // Tags in a create need a permission of their own.
         let tags_unasked = match (prefix, action) {
             ("events", "PutRule") => !self.params["Tags"].list().is_empty(),
-            ("sqs", "CreateQueue") => self.params["tags"].as_object().is_some_and(|it| !it.is_empty()),
+            ("sqs", "CreateQueue") => self.params["tags"]
+                .as_object()
+                .is_some_and(|it| !it.is_empty()),
             _ => false,
         };
         Self::is_listed(&self.service, &self.action) && is_in_scope && !tags_unasked
@@ -148,7 +164,10 @@ impl Call {
              identity-based policy allows the {prefix}:{action} action"
         );
         if prefix == "ec2" {
-            message += &format!(". Encoded authorization failure message: {:x}", fastrand::u128(..));
+            message += &format!(
+                ". Encoded authorization failure message: {:x}",
+                fastrand::u128(..)
+            );
         }
         ApiError::new(code, message).status(status)
     }

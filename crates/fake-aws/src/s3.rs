@@ -20,7 +20,13 @@ const SUBRESOURCES: [(&str, &str); 6] = [
     ("acl", "Acl"),
     ("versioning", "Versioning"),
 ];
-const NOT_RELAYED: [&str; 5] = ["authorization", "connection", "expect", "host", "transfer-encoding"];
+const NOT_RELAYED: [&str; 5] = [
+    "authorization",
+    "connection",
+    "expect",
+    "host",
+    "transfer-encoding",
+];
 
 pub(crate) fn decode(method: &Method, uri: &Uri, headers: &HeaderMap, body: &[u8]) -> Call {
     let path = percent_decode_str(uri.path().trim_start_matches('/')).decode_utf8_lossy();
@@ -42,14 +48,19 @@ pub(crate) fn decode(method: &Method, uri: &Uri, headers: &HeaderMap, body: &[u8
         (_, _, part) => format!("{verb}Object{part}"),
     };
     let headers = headers.iter().filter(|it| it.0 != "authorization");
-    let headers: Value = headers.map(|(name, value)| (name.as_str(), value.to_str().unwrap_or_default())).collect();
+    let headers: Value = headers
+        .map(|(name, value)| (name.as_str(), value.to_str().unwrap_or_default()))
+        .collect();
     let params = json!({"Bucket": bucket, "Key": key, "Body": String::from_utf8_lossy(body), "Headers": headers});
     Call::new("s3", &action, params)
 }
 
 fn relayed(headers: &HeaderMap) -> HeaderMap {
-    let kept = headers.iter().filter(|it| !NOT_RELAYED.contains(&it.0.as_str()));
-    kept.map(|(name, value)| (name.clone(), value.clone())).collect()
+    let kept = headers
+        .iter()
+        .filter(|it| !NOT_RELAYED.contains(&it.0.as_str()));
+    kept.map(|(name, value)| (name.clone(), value.clone()))
+        .collect()
 }
 
 impl Account {
@@ -70,13 +81,20 @@ impl Account {
             self.world().lock().await.changed.insert("s3".into());
         }
         let path = request.uri.path_and_query().map_or("/", |it| it.as_str());
-        let outgoing = self.backend().request(&self.place(), "s3", request.method.clone(), path);
-        let outgoing = outgoing.headers(relayed(&request.headers)).body(request.body.clone());
+        let outgoing = self
+            .backend()
+            .request(&self.place(), "s3", request.method.clone(), path);
+        let outgoing = outgoing
+            .headers(relayed(&request.headers))
+            .body(request.body.clone());
         let reply = outgoing.send().await.map_err(ApiError::gap)?;
         let (status, headers) = (reply.status(), relayed(reply.headers()));
         let body = reply.bytes().await.map_err(ApiError::gap)?;
         if status.is_server_error() {
-            return Err(ApiError::gap(format_args!("moto failed at s3 {} {path}", request.method)));
+            return Err(ApiError::gap(format_args!(
+                "moto failed at s3 {} {path}",
+                request.method
+            )));
         } else if status.is_client_error() {
             let error = Node::from_xml(&String::from_utf8_lossy(&body)).unwrap_or_default();
             let (code, message) = (error.find("Code"), error.find("Message"));

@@ -32,7 +32,9 @@ pub(crate) struct Request {
 /// On a thread of its own, since each test's runtime ends with the test.
 pub(crate) fn spawn(listener: TcpListener, cloud: Arc<Cloud>) -> io::Result<DropGuard> {
     listener.set_nonblocking(true)?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let router = axum::Router::new().fallback(receive).with_state(cloud);
     let router = router.layer(DefaultBodyLimit::max(LARGEST_REQUEST));
     let serve = async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await };
@@ -50,7 +52,12 @@ async fn receive(
     headers: HeaderMap,
     body: Bytes,
 ) -> Response {
-    let request = Request { method, uri, headers, body };
+    let request = Request {
+        method,
+        uri,
+        headers,
+        body,
+    };
     // The work goes on if the client leaves, as it does at AWS.
     let reply = tokio::spawn(answer(cloud, request)).await.ok().flatten();
     reply.unwrap_or_else(|| {
@@ -72,7 +79,11 @@ fn scope(uri: &Uri, headers: &HeaderMap) -> Option<[String; 3]> {
 /// What a signed request asks for. A simulator must have been started in this process.
 pub fn decode(method: &Method, uri: &Uri, headers: &HeaderMap, body: &[u8]) -> Option<Call> {
     let [_, _, signed_for] = scope(uri, headers)?;
-    let json = || serde_json::from_slice::<Value>(body).unwrap_or_default().or(json!({}));
+    let json = || {
+        serde_json::from_slice::<Value>(body)
+            .unwrap_or_default()
+            .or(json!({}))
+    };
     let call = |service: &str, action: &str, params| Some(Call::new(service, action, params));
     match signed_for.as_str() {
         "s3" => return Some(s3::decode(method, uri, headers, body)),
@@ -102,13 +113,27 @@ pub fn decode(method: &Method, uri: &Uri, headers: &HeaderMap, body: &[u8]) -> O
 
 /// `None` for a reply that is lost.
 async fn answer(cloud: Arc<Cloud>, request: Request) -> Option<Response> {
-    let Request { method, uri, headers, body } = &request;
-    let (Some([key, region, _]), Some(call)) = (scope(uri, headers), decode(method, uri, headers, body)) else {
-        let error = ApiError::new("MissingAuthenticationToken", "The request is unsigned or unknown");
+    let Request {
+        method,
+        uri,
+        headers,
+        body,
+    } = &request;
+    let (Some([key, region, _]), Some(call)) =
+        (scope(uri, headers), decode(method, uri, headers, body))
+    else {
+        let error = ApiError::new(
+            "MissingAuthenticationToken",
+            "The request is unsigned or unknown",
+        );
         return Some(failure("sts", &error.status(403)).map(Body::from));
     };
     let Some(mut caller) = cloud.callers.lock().get(&key).cloned() else {
-        let code = if call.service == "ec2" { "AuthFailure" } else { "InvalidClientTokenId" };
+        let code = if call.service == "ec2" {
+            "AuthFailure"
+        } else {
+            "InvalidClientTokenId"
+        };
         let error = ApiError::new(code, "The access key is unknown").status(403);
         return Some(failure(&call.service, &error).map(Body::from));
     };
@@ -122,23 +147,36 @@ async fn answer(cloud: Arc<Cloud>, request: Request) -> Option<Response> {
         Ok(()) => Box::pin(perform(&cloud, &caller, &call, &request)).await,
         Err(error) => Err(error),
     };
-    caller.account.conclude(entry, outcome.as_ref().map(|it| &it.0));
+    caller
+        .account
+        .conclude(entry, outcome.as_ref().map(|it| &it.0));
     if let Some(injected) = injected {
         injected.after().await;
         if matches!(injected.fault(), Fault::LoseReply) {
             return None;
         }
     }
-    Some(outcome.map_or_else(|error| failure(&call.service, &error).map(Body::from), |it| it.1))
+    Some(outcome.map_or_else(
+        |error| failure(&call.service, &error).map(Body::from),
+        |it| it.1,
+    ))
 }
 
-async fn perform(cloud: &Cloud, caller: &Caller, call: &Call, request: &Request) -> Answer<(Value, Response)> {
+async fn perform(
+    cloud: &Cloud,
+    caller: &Caller,
+    call: &Call,
+    request: &Request,
+) -> Answer<(Value, Response)> {
     let reply = match call.service.as_str() {
         "s3" => return Ok((Value::Null, caller.account.relay_to_s3(request).await?)),
         "eks" => {
             let (account, method) = (&caller.account, request.method.as_str());
             let path = request.uri.path_and_query().map_or("/", |it| it.as_str());
-            account.eks().handle(method, path, &request.body, account).await?
+            account
+                .eks()
+                .handle(method, path, &request.body, account)
+                .await?
         }
         "sts" => cloud.sts(caller, call).await?,
         _ => caller.account.serve(call).await?,
@@ -166,7 +204,10 @@ fn success(call: &Call, reply: &Value) -> Answer<Response<String>> {
 
 /// An error in the protocol of that service.
 pub fn failure(service: &str, error: &ApiError) -> Response<String> {
-    let (code, message) = (&error.code, quick_xml::escape::escape(error.message.as_str()));
+    let (code, message) = (
+        &error.code,
+        quick_xml::escape::escape(error.message.as_str()),
+    );
     let inner = format!("<Error><Code>{code}</Code><Message>{message}</Message></Error>");
     let xml = match model(service).map(|it| it.metadata.protocol) {
         Ok(Protocol::Ec2) => format!("<Response><Errors>{inner}</Errors></Response>"),
@@ -176,12 +217,18 @@ pub fn failure(service: &str, error: &ApiError) -> Response<String> {
             let body = json!({"__type": code, "message": error.message}).to_string();
             let mut reply = response(error.status, "application/json", body);
             let mut header = |name, value: &str| {
-                reply.headers_mut().extend(HeaderValue::from_str(value).map(|it| (http::HeaderName::from_static(name), it)));
+                reply.headers_mut().extend(
+                    HeaderValue::from_str(value)
+                        .map(|it| (http::HeaderName::from_static(name), it)),
+                );
             };
             header("x-amzn-errortype", code);
             // SQS still gives the codes of its Query days, and SDKs report those.
             if code == "QueueDoesNotExist" {
-                header("x-amzn-query-error", "AWS.SimpleQueueService.NonExistentQueue;Sender");
+                header(
+                    "x-amzn-query-error",
+                    "AWS.SimpleQueueService.NonExistentQueue;Sender",
+                );
             }
             return reply;
         }

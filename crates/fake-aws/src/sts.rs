@@ -18,15 +18,24 @@ impl Cloud {
 
     async fn assume(&self, caller: &Caller, call: &Call) -> Answer {
         let role = call.params["RoleArn"].str();
-        let (id, name) = (role.split(':').nth(4), role.rsplit('/').next().unwrap_or_default());
+        let (id, name) = (
+            role.split(':').nth(4),
+            role.rsplit('/').next().unwrap_or_default(),
+        );
         let is_its = |it: &&Caller| Some(it.account.id()) == id;
         let owner = self.callers.lock().values().find(is_its).cloned();
         let account = owner.ok_or_else(|| call.denial(&caller.arn))?.account;
-        let found = account.api("iam", "GetRole", json!({"RoleName": name})).await;
+        let found = account
+            .api("iam", "GetRole", json!({"RoleName": name}))
+            .await;
         found.map_err(|_| call.denial(&caller.arn))?;
         let session = call.params["RoleSessionName"].str();
-        let arn = format!("arn:aws:sts::{}:assumed-role/{name}/{session}", account.id());
-        let lifetime = jiff::SignedDuration::from_secs(call.params["DurationSeconds"].or(3600).int());
+        let arn = format!(
+            "arn:aws:sts::{}:assumed-role/{name}/{session}",
+            account.id()
+        );
+        let lifetime =
+            jiff::SignedDuration::from_secs(call.params["DurationSeconds"].or(3600).int());
         let key = new_id("ASIA");
         let reply = json!({
             "AssumedRoleUser": {"Arn": arn, "AssumedRoleId": format!("AROA:{session}")},

@@ -24,7 +24,10 @@ fn arn(place: &Place, kind: Kind, id: &str) -> String {
 impl Account {
     pub(crate) async fn tagged(&self, viewer: Viewer, params: &Value) -> Answer {
         model(SERVICE)?.check(ACTION, params)?;
-        let (types, arns) = (params["ResourceTypeFilters"].strs(), params["ResourceARNList"].strs());
+        let (types, arns) = (
+            params["ResourceTypeFilters"].strs(),
+            params["ResourceARNList"].strs(),
+        );
         let mut found = Vec::new();
         for kind in Kind::ALL.iter().copied() {
             let (service, resource_type) = match kind.facts().service {
@@ -35,7 +38,8 @@ impl Account {
             };
             let is_type = |it: &&str| *it == service || *it == format!("{service}:{resource_type}");
             let is_in_service = |arn: &&str| arn.split(':').nth(2) == Some(service);
-            let is_asked = (types.is_empty() || types.iter().any(is_type)) && (arns.is_empty() || arns.iter().any(is_in_service));
+            let is_asked = (types.is_empty() || types.iter().any(is_type))
+                && (arns.is_empty() || arns.iter().any(is_in_service));
             if !is_asked || !self.has_used(kind.facts().service).await {
                 continue;
             }
@@ -47,7 +51,8 @@ impl Account {
                 let (arn, tags) = (arn(&self.place(), kind, kind.id(resource)), tags(resource));
                 let passes = |filter: &Value| {
                     let values = filter["Values"].strs();
-                    tags.get(filter["Key"].str()).is_some_and(|it| values.is_empty() || values.contains(&it.as_str()))
+                    tags.get(filter["Key"].str())
+                        .is_some_and(|it| values.is_empty() || values.contains(&it.as_str()))
                 };
                 let is_asked = arns.is_empty() || arns.contains(&arn.as_str());
                 if is_asked && !tags.is_empty() && params["TagFilters"].list().iter().all(passes) {

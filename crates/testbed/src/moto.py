@@ -102,6 +102,15 @@ def mend_stacks() -> None:
     patch(CloudFormationResponse, "_validate_different_update", lambda *_: None)
 
 
+@functools.cache
+def mend_buckets() -> None:
+    """moto would apply a policy's Deny whatever its condition. Policies are stored, not applied."""
+    from moto.iam.access_control import PermissionResult
+    from moto.s3.models import FakeBucket
+
+    patch(FakeBucket, "get_permission", lambda *_: PermissionResult.NEUTRAL)
+
+
 def model_of(service: str) -> bytes:
     from moto.core.utils import get_pagination_model, get_service_model
 
@@ -134,8 +143,11 @@ def main() -> None:
             if environ["PATH_INFO"].startswith(MODELS):
                 start("200 OK", [("Content-Type", "application/json")])
                 return [model_of(environ["PATH_INFO"].removeprefix(MODELS))]
-            if "/cloudformation/" in environ.get("HTTP_AUTHORIZATION", ""):
+            signature = environ.get("HTTP_AUTHORIZATION", "")
+            if "/cloudformation/" in signature:
                 mend_stacks()
+            elif "/s3/" in signature:
+                mend_buckets()
             reply: Iterable[bytes] = moto(environ, start)
             return reply
 

@@ -22,7 +22,11 @@ fn is_implied(kind: Kind, resource: &Value) -> bool {
     match kind {
         Kind::NetworkInterface => resource["Status"] == "in-use",
         Kind::Volume => resource["State"] == "in-use",
-        Kind::SecurityGroup => resource["GroupName"] == "default",
+        Kind::SecurityGroup => {
+            let name = text(resource, "/GroupName");
+            name == "default" || name.starts_with("eks-cluster-sg-")
+        }
+        Kind::LaunchTemplate => text(resource, "/LaunchTemplateName").starts_with("eks-"),
         Kind::RouteTable => resource["Associations"][0]["Main"] == true,
         _ => false,
     }
@@ -33,7 +37,12 @@ fn resource(kind: Kind, mut described: Value) -> Resource {
     described["AvailableIpAddressCount"] = Value::Null;
     let label = match kind {
         // These are named at random.
-        Kind::Secret | Kind::TargetGroup | Kind::LaunchTemplate | Kind::AutoScalingGroup | Kind::Role | Kind::Balancer => None,
+        Kind::Secret
+        | Kind::TargetGroup
+        | Kind::LaunchTemplate
+        | Kind::AutoScalingGroup
+        | Kind::Role
+        | Kind::Balancer => None,
         _ => tags(&described).remove("Name"),
     };
     Resource {
@@ -53,12 +62,27 @@ impl Tenancy {
             let is_named = id.contains(&self.name) || it["Tags"].to_string().contains(&self.name);
             (is_new || is_named) && !is_implied(*kind, it) && !self.decoys.contains(&id)
         });
-        let mut all: Vec<_> = resources.into_iter().map(|(kind, it)| resource(kind, it)).collect();
-        let in_eks = self.aws.eks().inventory().into_iter().filter(|line| line.contains(&self.name));
+        let mut all: Vec<_> = resources
+            .into_iter()
+            .map(|(kind, it)| resource(kind, it))
+            .collect();
+        let in_eks = self
+            .aws
+            .eks()
+            .inventory()
+            .into_iter()
+            .filter(|line| line.contains(&self.name));
         all.extend(in_eks.map(|line| {
             let mut words = line.split(' ').map(String::from);
-            let (name, id) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-            Resource { name, id, state: line }
+            let (name, id) = (
+                words.next().unwrap_or_default(),
+                words.next().unwrap_or_default(),
+            );
+            Resource {
+                name,
+                id,
+                state: line,
+            }
         }));
         Ok(all)
     }
@@ -70,11 +94,17 @@ impl Tenancy {
         let twin = |resource_type: &str, label: String, object: &str| {
             let tags = [
                 ("Name".into(), label.as_str()),
-                (format!("sigs.k8s.io/cluster-api-provider-aws/cluster/{name}"), "owned"),
+                (
+                    format!("sigs.k8s.io/cluster-api-provider-aws/cluster/{name}"),
+                    "owned",
+                ),
                 (format!("kubernetes.io/cluster/{name}"), "owned"),
                 ("capstan.dev/namespace".into(), "elsewhere"),
                 ("capstan.dev/name".into(), object),
-                ("capstan.dev/token".into(), "0123456789abcdef0123456789abcdef"),
+                (
+                    "capstan.dev/token".into(),
+                    "0123456789abcdef0123456789abcdef",
+                ),
             ];
             let tags = tags.map(|(key, value): (String, &str)| json!({"Key": key, "Value": value}));
             json!([{"ResourceType": resource_type, "Tags": tags}])
@@ -84,11 +114,23 @@ impl Tenancy {
         let mut ids = Vec::new();
         for tags in [twin("vpc", vpc, name), namesake] {
             let params = json!({"CidrBlock": "10.0.0.0/16", "TagSpecifications": tags});
-            ids.push(text(&self.aws.call("ec2", "CreateVpc", params).await?, "/Vpc/VpcId").into());
+            ids.push(
+                text(
+                    &self.aws.call("ec2", "CreateVpc", params).await?,
+                    "/Vpc/VpcId",
+                )
+                .into(),
+            );
         }
         let tags = twin("instance", machine.clone(), &machine);
         let params = json!({"ImageId": images::X86, "MinCount": 1, "MaxCount": 1, "TagSpecifications": tags});
-        ids.push(text(&self.aws.call("ec2", "RunInstances", params).await?, "/Instances/0/InstanceId").into());
+        ids.push(
+            text(
+                &self.aws.call("ec2", "RunInstances", params).await?,
+                "/Instances/0/InstanceId",
+            )
+            .into(),
+        );
         self.decoys = ids;
         Ok(())
     }
@@ -97,7 +139,10 @@ impl Tenancy {
         let mut found = Vec::new();
         for kind in [Kind::Vpc, Kind::Instance] {
             let all = self.aws.all(kind).await?.into_iter();
-            found.extend(all.map(|it| resource(kind, it)).filter(|it| self.decoys.contains(&it.id)));
+            found.extend(
+                all.map(|it| resource(kind, it))
+                    .filter(|it| self.decoys.contains(&it.id)),
+            );
         }
         Ok(found)
     }

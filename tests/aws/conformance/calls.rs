@@ -25,28 +25,48 @@ fn decode(request: &Request) -> Option<Call> {
 
 /// The `Name` tag of what a call makes.
 pub fn name_tag(call: &Call) -> String {
-    tags(&call.params["TagSpecifications"][0]).remove("Name").unwrap_or_default()
+    tags(&call.params["TagSpecifications"][0])
+        .remove("Name")
+        .unwrap_or_default()
 }
 
 /// `main_create` gives the kind and name of the object whose main create a call is. The other
 /// ones count as changes, since each create adds two slow runs to every sample.
-pub fn mutation(request: &Request, main_create: fn(&Call) -> Option<(&'static str, String)>) -> Option<Mutation> {
+pub fn mutation(
+    request: &Request,
+    main_create: fn(&Call) -> Option<(&'static str, String)>,
+) -> Option<Mutation> {
     let call = decode(request).filter(Call::is_mutation)?;
     let (action, params) = (call.action.as_str(), &call.params);
     let effect = match main_create(&call) {
         Some((kind, name)) => Effect::Create { kind, name },
-        None if DESTRUCTIVE.iter().any(|verb| action.starts_with(verb)) && !HARMLESS.contains(&action) => Effect::Destroy,
+        None if DESTRUCTIVE.iter().any(|verb| action.starts_with(verb))
+            && !HARMLESS.contains(&action) =>
+        {
+            Effect::Destroy
+        }
         None => Effect::Change,
     };
-    let tagged_kind = text(params, "/Resources/0").split('-').next().unwrap_or_default();
-    let via_nat = if action == "CreateRoute" && params["NatGatewayId"].is_string() { "NAT" } else { "" };
-    let policy_or_rule = DISTINCTIONS.map(|pointer| text(params, pointer).rsplit('/').next().unwrap_or_default());
+    let tagged_kind = text(params, "/Resources/0")
+        .split('-')
+        .next()
+        .unwrap_or_default();
+    let via_nat = if action == "CreateRoute" && params["NatGatewayId"].is_string() {
+        "NAT"
+    } else {
+        ""
+    };
+    let policy_or_rule =
+        DISTINCTIONS.map(|pointer| text(params, pointer).rsplit('/').next().unwrap_or_default());
     let name = name_tag(&call);
     let mut words = vec![action, &name, tagged_kind, via_nat];
     words.extend(policy_or_rule);
     words.retain(|word| !word.is_empty());
     words.dedup();
-    Some(Mutation { call: words.join(" "), effect })
+    Some(Mutation {
+        call: words.join(" "),
+        effect,
+    })
 }
 
 /// 400 lasts. 409, 429 and 500 pass.

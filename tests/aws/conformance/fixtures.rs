@@ -8,7 +8,9 @@ use std::marker::PhantomData;
 
 use anyhow::{Context, Result, ensure};
 use capstan_fake_aws::{Account, Call, FakeAws, REGION};
-use capstan_testbed::conformance::{Fixtures, ForeignIdentity, Manifests, Mutation, Phase, Resource, Tenant};
+use capstan_testbed::conformance::{
+    Fixtures, ForeignIdentity, Manifests, Mutation, Phase, Resource, Tenant,
+};
 use capstan_testbed::plane::{ManagerBuilder, Plane};
 use capstan_testbed::proxy::{Proxy, Reply, Request};
 use capstan_tests_aws::{manifests, simulator};
@@ -65,22 +67,34 @@ impl<F> Aws<F> {
             "stringData": {"AccessKeyID": self.forbidden.key_id(), "SecretAccessKey": "made-up"},
         });
         let spec = json!({"secretRef": FORBIDDEN, "allowedNamespaces": {"list": ["elsewhere"]}});
-        vec![manifests::controller_identity(), secret, manifests::object(FORBIDDEN_KIND, FORBIDDEN, spec)]
+        vec![
+            manifests::controller_identity(),
+            secret,
+            manifests::object(FORBIDDEN_KIND, FORBIDDEN, spec),
+        ]
     }
 }
 
 impl<F: Flavour> Fixtures for Aws<F> {
     const MANAGER: &'static str = "capa-manager";
     const HAS_IDENTITIES: bool = true;
-    const FLAGS: &'static [&'static str] = &["--feature-gates=EKSEnableIAM=true", "--wait-infra-period=300ms"];
+    const FLAGS: &'static [&'static str] = &[
+        "--feature-gates=EKSEnableIAM=true",
+        "--wait-infra-period=300ms",
+    ];
 
     fn proxy(&self, _: &Plane) -> Result<Proxy> {
         Proxy::tcp(self.simulator.url(), None)
     }
 
     fn configure(&self, tenant: &Tenant, manager: ManagerBuilder) -> ManagerBuilder {
-        let aws = self.of(tenant).map_or_else(|_| self.shared.clone(), |it| it.aws);
-        let manager = aws.env().into_iter().fold(manager, |manager, (name, value)| manager.env(name, value));
+        let aws = self
+            .of(tenant)
+            .map_or_else(|_| self.shared.clone(), |it| it.aws);
+        let manager = aws
+            .env()
+            .into_iter()
+            .fold(manager, |manager, (name, value)| manager.env(name, value));
         manager.env("AWS_ENDPOINT_URL", tenant.cloud.url())
     }
 
@@ -90,7 +104,11 @@ impl<F: Flavour> Fixtures for Aws<F> {
 
     async fn manifests(&self, tenant: &Tenant) -> Result<Manifests> {
         let is_shared = self.sharing.lock().contains(&tenant.name);
-        let aws = if is_shared { self.shared.clone() } else { self.simulator.account().await? };
+        let aws = if is_shared {
+            self.shared.clone()
+        } else {
+            self.simulator.account().await?
+        };
         let manifests = F::manifests(&tenant.name, &aws).await?;
         let given = aws.resources().await?;
         let tenancy = Tenancy {
@@ -101,7 +119,10 @@ impl<F: Flavour> Fixtures for Aws<F> {
             is_shared,
         };
         self.tenancies.lock().insert(tenant.name.clone(), tenancy);
-        Ok(Manifests { global: self.identities(), ..manifests })
+        Ok(Manifests {
+            global: self.identities(),
+            ..manifests
+        })
     }
 
     async fn change(&self, tenant: &Tenant) -> Result<()> {
@@ -152,7 +173,10 @@ impl<F: Flavour> Fixtures for Aws<F> {
         let aws = self.of(tenant)?.aws;
         let (gaps, ungranted) = (aws.gaps(), aws.ungranted());
         ensure!(gaps.is_empty(), "not simulated: {gaps:?}");
-        ensure!(ungranted.is_empty(), "clusterawsadm does not grant {ungranted:?}");
+        ensure!(
+            ungranted.is_empty(),
+            "clusterawsadm does not grant {ungranted:?}"
+        );
         Ok(())
     }
 }

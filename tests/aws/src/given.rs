@@ -49,7 +49,9 @@ impl Bed {
             "failureDomains": network.zones.iter().map(domain).collect::<Value>(),
             "networkStatus": {"securityGroups": groups},
         });
-        self.plane.patch_status(&cluster.infrastructure, status).await?;
+        self.plane
+            .patch_status(&cluster.infrastructure, status)
+            .await?;
         self.core.provision(&cluster).await?;
         self.core.initialise_control_plane(&cluster).await?;
         Ok((cluster, network))

@@ -17,7 +17,10 @@ const GATES: &str =
 /// Every manager's flags, and these. Gates are merged one by one.
 pub fn flags(more: &[&str]) -> Vec<String> {
     let lists = more.iter().filter_map(|it| it.strip_prefix(GATES_FLAG));
-    let gates = [GATES].into_iter().chain(lists).flat_map(|it| it.split(','));
+    let gates = [GATES]
+        .into_iter()
+        .chain(lists)
+        .flat_map(|it| it.split(','));
     let gates: BTreeMap<_, _> = gates.map(|it| (it.split('=').next(), it)).collect();
     let gates: Vec<_> = gates.into_values().collect();
     let mut flags = vec![format!("{GATES_FLAG}{}", gates.join(","))];

@@ -29,7 +29,10 @@ fn conditions(object: &Value) -> String {
             ["/type", "/status", "/reason", "/message"].map(|field| text(it, field));
         format!("  {name}={status} {reason}: {message}\n")
     };
-    items(object, "/status/conditions").iter().map(line).collect()
+    items(object, "/status/conditions")
+        .iter()
+        .map(line)
+        .collect()
 }
 
 impl Bed {
@@ -41,7 +44,10 @@ impl Bed {
         holds: impl Fn(&Value) -> bool,
     ) -> Result<Value> {
         let holds = |object: Option<&Value>| object.is_some_and(&holds);
-        Ok(self.poll(object.into(), what, holds).await?.unwrap_or_default())
+        Ok(self
+            .poll(object.into(), what, holds)
+            .await?
+            .unwrap_or_default())
     }
 
     /// Waits until `Ready` is true, for the present spec if the condition says which it is for.
@@ -49,7 +55,8 @@ impl Bed {
         let holds = |object: &Value| {
             let ready = condition(object, "Ready");
             let seen = &ready["observedGeneration"];
-            ready["status"] == "True" && (seen.is_null() || *seen == object["metadata"]["generation"])
+            ready["status"] == "True"
+                && (seen.is_null() || *seen == object["metadata"]["generation"])
         };
         self.wait(object, "ready", holds).await
     }
@@ -57,7 +64,9 @@ impl Bed {
     /// Waits until a condition has this reason, and returns its message.
     pub async fn says(&self, object: &Value, name: &str, reason: &str) -> Result<String> {
         let holds = |object: &Value| condition(object, name)["reason"] == reason;
-        let object = self.wait(object, &format!("{name}: {reason}"), holds).await?;
+        let object = self
+            .wait(object, &format!("{name}: {reason}"), holds)
+            .await?;
         Ok(text(condition(&object, name), "/message").into())
     }
 
@@ -67,13 +76,15 @@ impl Bed {
             let ready = condition(object, "Ready");
             ready["status"] != "True" && text(ready, "/message").contains(words)
         };
-        self.wait(object, &format!("not ready: {words}"), holds).await
+        self.wait(object, &format!("not ready: {words}"), holds)
+            .await
     }
 
     /// Waits until the value at a JSON pointer is `wanted`.
     pub async fn shows(&self, object: &Value, pointer: &str, wanted: Value) -> Result<Value> {
         let holds = |object: &Value| *object.pointer(pointer).unwrap_or(&Value::Null) == wanted;
-        self.wait(object, &format!("{pointer} = {wanted}"), holds).await
+        self.wait(object, &format!("{pointer} = {wanted}"), holds)
+            .await
     }
 
     /// Waits until the object backs off, and returns the class of the fault.
@@ -86,7 +97,9 @@ impl Bed {
     }
 
     pub async fn gone(&self, object: impl Into<Ref>) -> Result<()> {
-        self.poll(object.into(), "gone", |it| it.is_none()).await.map(drop)
+        self.poll(object.into(), "gone", |it| it.is_none())
+            .await
+            .map(drop)
     }
 
     /// Deletes an object, and waits until it is gone.
@@ -102,7 +115,8 @@ impl Bed {
         what: &str,
         check: impl AsyncFn() -> Result<T>,
     ) -> Result<T> {
-        self.repeat(object.into(), what, async |_| check().await).await
+        self.repeat(object.into(), what, async |_| check().await)
+            .await
     }
 
     pub(crate) async fn poll(
@@ -143,7 +157,9 @@ impl Bed {
             standing = Some((refusal, deadline));
             if is_refused || !self.aws.gaps().is_empty() || !poll.again().await {
                 let (conditions, evidence) = (conditions(&seen), self.evidence());
-                return Err(anyhow!("waiting for {object}: {what}: {error:#}\n{conditions}{evidence}"));
+                return Err(anyhow!(
+                    "waiting for {object}: {what}: {error:#}\n{conditions}{evidence}"
+                ));
             }
         }
     }
@@ -151,7 +167,11 @@ impl Bed {
     /// AWS's last errors and calls, and the end of the manager's log.
     pub fn evidence(&self) -> String {
         let calls = self.aws.calls();
-        let mut errors: Vec<_> = calls.iter().filter(|it| it.error.is_some()).map(ToString::to_string).collect();
+        let mut errors: Vec<_> = calls
+            .iter()
+            .filter(|it| it.error.is_some())
+            .map(ToString::to_string)
+            .collect();
         errors.dedup();
         let actions: Vec<_> = calls.iter().map(|it| it.action.clone()).collect();
         let last = |lines: &[String], count: usize, between: &str| {
@@ -195,11 +215,21 @@ impl Bed {
     }
 
     fn assert_within_bounds(&self) -> Result<()> {
-        let refused = self.manager.requests()?.into_iter().find(|it| it.code == 403);
-        ensure!(refused.is_none(), "the role lacks a permission: {refused:?}");
+        let refused = self
+            .manager
+            .requests()?
+            .into_iter()
+            .find(|it| it.code == 403);
+        ensure!(
+            refused.is_none(),
+            "the role lacks a permission: {refused:?}"
+        );
         let (gaps, ungranted) = (self.aws.gaps(), self.aws.ungranted());
         ensure!(gaps.is_empty(), "not simulated: {gaps:?}");
-        ensure!(ungranted.is_empty(), "clusterawsadm does not grant {ungranted:?}");
+        ensure!(
+            ungranted.is_empty(),
+            "clusterawsadm does not grant {ungranted:?}"
+        );
         Ok(())
     }
 

@@ -86,13 +86,17 @@ struct Demo {
 
 impl Demo {
     async fn create(&mut self) -> Result<()> {
-        self.steps.step("Creating a cluster. AWS's first replies to CreateVpc and RunInstances will be lost");
+        self.steps.step(
+            "Creating a cluster. AWS's first replies to CreateVpc and RunInstances will be lost",
+        );
         for action in ["CreateVpc", "RunInstances"] {
-            self.aws.inject(On::action(action).times(1), Fault::LoseReply);
+            self.aws
+                .inject(On::action(action).times(1), Fault::LoseReply);
         }
         self.plane.pose_as_workload(NAMESPACE, NAME).await?;
         self.plane.apply_yaml(NAMESPACE, MANIFESTS).await?;
-        let is_up = |objects: &[Value]| objects.len() == FOLLOWED.len() && objects.iter().all(is_ready);
+        let is_up =
+            |objects: &[Value]| objects.len() == FOLLOWED.len() && objects.iter().all(is_ready);
         self.follower.follow("the cluster", is_up).await?;
         self.expect_instances(&["t3.large"; 2]).await?;
         self.aws.one(Kind::Vpc).await?;
@@ -100,12 +104,19 @@ impl Demo {
     }
 
     async fn change(&mut self) -> Result<()> {
-        self.steps.step(&format!("Scaling the pool to 2, and moving it to {LARGER_TYPE}"));
+        self.steps.step(&format!(
+            "Scaling the pool to 2, and moving it to {LARGER_TYPE}"
+        ));
         let pool = |api_version, kind| Ref::new(api_version, kind, NAMESPACE, POOL);
-        self.plane.patch(pool(CORE, "MachinePool"), json!({"spec": {"replicas": 2}})).await?;
+        self.plane
+            .patch(pool(CORE, "MachinePool"), json!({"spec": {"replicas": 2}}))
+            .await?;
         let larger = json!({"spec": {"awsLaunchTemplate": {"instanceType": LARGER_TYPE}}});
-        self.plane.patch(pool(INFRASTRUCTURE, "AWSMachinePool"), larger).await?;
-        self.expect_instances(&[LARGER_TYPE, LARGER_TYPE, "t3.large"]).await?;
+        self.plane
+            .patch(pool(INFRASTRUCTURE, "AWSMachinePool"), larger)
+            .await?;
+        self.expect_instances(&[LARGER_TYPE, LARGER_TYPE, "t3.large"])
+            .await?;
         let is_scaled = |objects: &[Value]| {
             let pool = find(objects, "AWSMachinePool", POOL);
             is_ready(pool) && items(pool, "/spec/providerIDList").len() == 2
@@ -115,23 +126,39 @@ impl Demo {
     }
 
     async fn delete(&mut self) -> Result<()> {
-        self.steps.step("Deleting the Cluster, while someone else's security group is in its VPC");
+        self.steps
+            .step("Deleting the Cluster, while someone else's security group is in its VPC");
         let vpc = self.aws.one(Kind::Vpc).await?;
-        let stranger = self.aws.security_group(Kind::Vpc.id(&vpc), "stranger").await?;
+        let stranger = self
+            .aws
+            .security_group(Kind::Vpc.id(&vpc), "stranger")
+            .await?;
         let cluster = Ref::new(CORE, "Cluster", NAMESPACE, NAME);
         self.plane.delete(&cluster).await?;
         let names_it = |objects: &[Value]| {
-            text(condition(find(objects, "AWSCluster", NAME), "Ready"), "/message").contains(&stranger)
+            text(
+                condition(find(objects, "AWSCluster", NAME), "Ready"),
+                "/message",
+            )
+            .contains(&stranger)
         };
-        self.follower.follow("the obstacle to be named", names_it).await?;
+        self.follower
+            .follow("the obstacle to be named", names_it)
+            .await?;
         self.steps.step("Its owner removes the group");
-        self.aws.call("ec2", "DeleteSecurityGroup", json!({"GroupId": stranger})).await?;
-        self.follower.follow("the deletion", <[_]>::is_empty).await?;
+        self.aws
+            .call("ec2", "DeleteSecurityGroup", json!({"GroupId": stranger}))
+            .await?;
+        self.follower
+            .follow("the deletion", <[_]>::is_empty)
+            .await?;
         self.plane.wait_gone(cluster).await?;
         let left = self.aws.inventory().await?;
         ensure!(left.is_empty(), "the deletion left {left:?}");
         let changes = self.aws.mutations().len();
-        self.steps.step(&format!("Nothing is left in the account, which received {changes} changes"));
+        self.steps.step(&format!(
+            "Nothing is left in the account, which received {changes} changes"
+        ));
         Ok(())
     }
 
@@ -139,7 +166,10 @@ impl Demo {
     async fn expect_instances(&self, types: &[&str]) -> Result<()> {
         let check = || async {
             let instances = self.aws.all(Kind::Instance).await?;
-            let mut running: Vec<_> = instances.iter().map(|it| text(it, "/InstanceType")).collect();
+            let mut running: Vec<_> = instances
+                .iter()
+                .map(|it| text(it, "/InstanceType"))
+                .collect();
             running.sort_unstable();
             ensure!(running == types, "the account has {running:?}");
             Ok(())
@@ -152,8 +182,12 @@ impl Demo {
         for (kind, _) in self.aws.resources().await? {
             *counts.entry(kind).or_default() += 1;
         }
-        let counts: Vec<_> = counts.iter().map(|(kind, count)| format!("{count} {kind:?}")).collect();
-        self.steps.step(&format!("The account has: {}", counts.join(", ")));
+        let counts: Vec<_> = counts
+            .iter()
+            .map(|(kind, count)| format!("{count} {kind:?}"))
+            .collect();
+        self.steps
+            .step(&format!("The account has: {}", counts.join(", ")));
         Ok(())
     }
 }

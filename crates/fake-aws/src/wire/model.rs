@@ -89,26 +89,46 @@ impl Model {
             Protocol::Json => ("ValidationException", "ValidationException"),
         };
         for name in &shape.required {
-            require!(!value[name].is_null(), missing, "{path} must contain {name}");
+            require!(
+                !value[name].is_null(),
+                missing,
+                "{path} must contain {name}"
+            );
         }
         let size = match value {
-            Value::String(text) if shape.kind == "blob" => Some((text.trim_end_matches('=').len() * 3 / 4) as f64),
+            Value::String(text) if shape.kind == "blob" => {
+                Some((text.trim_end_matches('=').len() * 3 / 4) as f64)
+            }
             Value::String(text) => Some(text.chars().count() as f64),
             Value::Array(items) => Some(items.len() as f64),
             other => other.as_f64(),
         };
         if let Some(size) = size {
             let (min, max) = (shape.min.unwrap_or(f64::MIN), shape.max.unwrap_or(f64::MAX));
-            require!(size >= min, invalid, "{path} must be or have at least {min}, not {size}");
-            require!(size <= max, invalid, "{path} must be or have at most {max}, not {size}");
+            require!(
+                size >= min,
+                invalid,
+                "{path} must be or have at least {min}, not {size}"
+            );
+            require!(
+                size <= max,
+                invalid,
+                "{path} must be or have at most {max}, not {size}"
+            );
         }
         // New instance types appear faster than the description does.
         let is_open = shape.choices.is_empty() || member.shape == "InstanceType";
         let is_known = is_open || shape.choices.iter().any(|it| value == it);
-        require!(is_known, invalid, "{value} at {path} is none of {:?}", shape.choices);
+        require!(
+            is_known,
+            invalid,
+            "{value} at {path} is none of {:?}",
+            shape.choices
+        );
         for item in value.list() {
             let name = item["Name"].str();
-            let is_listed = |it: &String| it == name || (it.starts_with("tag") && name.starts_with("tag:"));
+            let is_listed =
+                |it: &String| it == name || (it.starts_with("tag") && name.starts_with("tag:"));
             let is_known = member.filters.is_empty() || member.filters.iter().any(is_listed);
             require!(is_known, invalid, "The filter '{name}' is invalid");
             if let Some(member) = &shape.member {

@@ -50,17 +50,38 @@ pub(super) fn given(place: &Place) -> BTreeMap<Kind, Vec<Value>> {
         Kind::Volume,
     ];
     let empty = empty.map(|kind| (kind, Vec::new()));
-    [(Kind::Zone, zones), (Kind::KeyPair, vec![key])].into_iter().chain(empty).collect()
+    [(Kind::Zone, zones), (Kind::KeyPair, vec![key])]
+        .into_iter()
+        .chain(empty)
+        .collect()
 }
 
 impl World {
-    pub(super) async fn catalogue(&mut self, action: &str, params: &Value) -> Answer<Option<Value>> {
+    pub(super) async fn catalogue(
+        &mut self,
+        action: &str,
+        params: &Value,
+    ) -> Answer<Option<Value>> {
         let (kind, members) = match action {
             "CreateKeyPair" | "ImportKeyPair" => (Kind::KeyPair, params.only(&["KeyName"])),
-            "CreateIpamPool" => (Kind::IpamPool, params.only(&["AddressFamily", "Locale"]).with(&json!({"State": "create-complete"}))),
-            "CreatePublicIpv4Pool" => (Kind::PublicPool, json!({"TotalAddressCount": 0, "TotalAvailableAddressCount": 0})),
-            "CreatePlacementGroup" => (Kind::PlacementGroup, params.only(&["GroupName", "Strategy", "PartitionCount"])),
-            "CreateCapacityReservation" => (Kind::CapacityReservation, params.only(&["InstanceType", "AvailabilityZone"])),
+            "CreateIpamPool" => (
+                Kind::IpamPool,
+                params
+                    .only(&["AddressFamily", "Locale"])
+                    .with(&json!({"State": "create-complete"})),
+            ),
+            "CreatePublicIpv4Pool" => (
+                Kind::PublicPool,
+                json!({"TotalAddressCount": 0, "TotalAvailableAddressCount": 0}),
+            ),
+            "CreatePlacementGroup" => (
+                Kind::PlacementGroup,
+                params.only(&["GroupName", "Strategy", "PartitionCount"]),
+            ),
+            "CreateCapacityReservation" => (
+                Kind::CapacityReservation,
+                params.only(&["InstanceType", "AvailabilityZone"]),
+            ),
             _ => return self.change_catalogue(action, params).await,
         };
         let id = new_id(kind.facts().prefix);
@@ -74,15 +95,23 @@ impl World {
 
     async fn change_catalogue(&mut self, action: &str, params: &Value) -> Answer<Option<Value>> {
         match action {
-            "DeregisterImage" => self.settings.lock().images.retain(|it| it["ImageId"] != params["ImageId"]),
+            "DeregisterImage" => self
+                .settings
+                .lock()
+                .images
+                .retain(|it| it["ImageId"] != params["ImageId"]),
             "ProvisionIpamPoolCidr" => {
-                self.need(Kind::IpamPool, params["IpamPoolId"].str()).await?;
+                self.need(Kind::IpamPool, params["IpamPoolId"].str())
+                    .await?;
                 self.amend(params["IpamPoolId"].str(), params.only(&["Cidr"]));
             }
             "ProvisionPublicIpv4PoolCidr" => {
                 self.need(Kind::PublicPool, params["PoolId"].str()).await?;
                 let count = 1_i64 << (32 - params["NetmaskLength"].int().clamp(0, 32));
-                self.amend(params["PoolId"].str(), json!({"TotalAddressCount": count, "TotalAvailableAddressCount": count}));
+                self.amend(
+                    params["PoolId"].str(),
+                    json!({"TotalAddressCount": count, "TotalAvailableAddressCount": count}),
+                );
             }
             _ => return Ok(None),
         }
@@ -92,17 +121,28 @@ impl World {
     pub(super) async fn ssm(&mut self, action: &str, params: &Value) -> Answer {
         let name = params["Name"].str();
         if action == "GetParameter" && name.starts_with(EKS_IMAGES) {
-            require!(name.ends_with("/image_id"), "ParameterNotFound", "{name} was not found");
+            require!(
+                name.ends_with("/image_id"),
+                "ParameterNotFound",
+                "{name} was not found"
+            );
             let image = images::of_parameter(name);
             let id = image["ImageId"].str().to_owned();
             if self.find(Kind::Image, &id).await?.is_none() {
                 self.kept.entry(Kind::Image).or_default().push(image);
             }
-            return Ok(json!({"Parameter": {"Name": name, "Type": "String", "Value": id, "Version": 1}}));
+            return Ok(
+                json!({"Parameter": {"Name": name, "Type": "String", "Value": id, "Version": 1}}),
+            );
         }
         let is_standard = params["Tier"].or("Standard") == "Standard";
-        let fits = params["Value"].str().len() <= STANDARD_PARAMETER * if is_standard { 1 } else { 2 };
-        require!(fits, "ValidationException", "Standard tier parameters support a maximum parameter value of 4096 characters.");
+        let fits =
+            params["Value"].str().len() <= STANDARD_PARAMETER * if is_standard { 1 } else { 2 };
+        require!(
+            fits,
+            "ValidationException",
+            "Standard tier parameters support a maximum parameter value of 4096 characters."
+        );
         self.moto("ssm", action, params).await
     }
 }

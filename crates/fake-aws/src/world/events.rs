@@ -31,7 +31,13 @@ impl World {
             if rule["State"] != "ENABLED" || !matches(&pattern, &event) {
                 continue;
             }
-            let targets = self.read("events", "ListTargetsByRule", &json!({"Rule": rule["Name"]})).await?;
+            let targets = self
+                .read(
+                    "events",
+                    "ListTargetsByRule",
+                    &json!({"Rule": rule["Name"]}),
+                )
+                .await?;
             for arn in targets["Targets"].each("Arn") {
                 // EventBridge drops what it cannot deliver.
                 let name = json!({"QueueName": arn.rsplit(':').next()});

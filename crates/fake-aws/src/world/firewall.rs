@@ -48,15 +48,28 @@ fn traffic(permission: &Value) -> Answer {
         "all" => "-1",
         other => other,
     };
-    let (from, to) = (permission["FromPort"].as_i64(), permission["ToPort"].as_i64());
+    let (from, to) = (
+        permission["FromPort"].as_i64(),
+        permission["ToPort"].as_i64(),
+    );
     match protocol {
         "tcp" | "udp" => {
-            let is_range = from.zip(to).is_some_and(|(from, to)| 0 <= from && from <= to && to <= 65535);
-            require!(is_range, "InvalidParameterValue", "Must specify a valid range of ports with TCP/UDP.");
+            let is_range = from
+                .zip(to)
+                .is_some_and(|(from, to)| 0 <= from && from <= to && to <= 65535);
+            require!(
+                is_range,
+                "InvalidParameterValue",
+                "Must specify a valid range of ports with TCP/UDP."
+            );
         }
         "icmp" | "icmpv6" => {}
         _ => {
-            require!(protocol == "-1" || protocol.parse::<u8>().is_ok(), "InvalidParameterValue", "Invalid value '{protocol}' for IP protocol.");
+            require!(
+                protocol == "-1" || protocol.parse::<u8>().is_ok(),
+                "InvalidParameterValue",
+                "Invalid value '{protocol}' for IP protocol."
+            );
             return Ok(json!({"IpProtocol": protocol}));
         }
     }
@@ -65,7 +78,11 @@ fn traffic(permission: &Value) -> Answer {
 
 fn check_description(text: &str) -> Answer<()> {
     let is_allowed = |it: char| it.is_ascii_alphanumeric() || DESCRIPTION_SIGNS.contains(it);
-    require!(text.len() < 256 && text.chars().all(is_allowed), "InvalidParameterValue", "Valid descriptions are strings less than 256 characters from the following set: a-zA-Z0-9{DESCRIPTION_SIGNS}");
+    require!(
+        text.len() < 256 && text.chars().all(is_allowed),
+        "InvalidParameterValue",
+        "Valid descriptions are strings less than 256 characters from the following set: a-zA-Z0-9{DESCRIPTION_SIGNS}"
+    );
     Ok(())
 }
 
@@ -78,11 +95,24 @@ fn rules_in(permissions: &Value) -> Answer<Vec<Rule>> {
                 let mut peer = peer.clone();
                 check_description(peer["Description"].str())?;
                 if name.starts_with("Cidr") {
-                    let block = peer[name].str().parse::<IpNet>().ok().filter(|it| it.addr().is_ipv4() == (name == "CidrIp"));
-                    let malformed = || ApiError::new("InvalidParameterValue", format!("CIDR block {} is malformed", peer[name]));
+                    let block = peer[name]
+                        .str()
+                        .parse::<IpNet>()
+                        .ok()
+                        .filter(|it| it.addr().is_ipv4() == (name == "CidrIp"));
+                    let malformed = || {
+                        ApiError::new(
+                            "InvalidParameterValue",
+                            format!("CIDR block {} is malformed", peer[name]),
+                        )
+                    };
                     peer[name] = block.ok_or_else(malformed)?.trunc().to_string().into();
                 }
-                rules.push(Rule { traffic: traffic(permission)?, list, peer });
+                rules.push(Rule {
+                    traffic: traffic(permission)?,
+                    list,
+                    peer,
+                });
             }
         }
     }
@@ -96,7 +126,10 @@ fn permissions(rules: &[Rule]) -> Value {
         if rules[..index].iter().all(|it| it.traffic != first.traffic) {
             let mut permission = first.traffic.clone();
             for (list, _) in PEERS {
-                let alike = rules.iter().rev().filter(|it| it.traffic == first.traffic && it.list == list);
+                let alike = rules
+                    .iter()
+                    .rev()
+                    .filter(|it| it.traffic == first.traffic && it.list == list);
                 permission[list] = alike.map(|it| it.peer.clone()).collect();
             }
             all.push(permission);
@@ -110,7 +143,11 @@ impl World {
         match action {
             "CreateSecurityGroup" => {
                 let name = params["GroupName"].str();
-                require!(!name.starts_with("sg-"), "InvalidParameterValue", "Group names may not be in the format sg-*.");
+                require!(
+                    !name.starts_with("sg-"),
+                    "InvalidParameterValue",
+                    "Group names may not be in the format sg-*."
+                );
                 check_description(name)?;
                 check_description(params["Description"].str())?;
                 self.need(Kind::Vpc, params["VpcId"].str()).await?;
@@ -121,9 +158,10 @@ impl World {
                 self.check_group_is_unused(params["GroupId"].str()).await?;
                 self.moto("ec2", action, params).await.map(Some)
             }
-            "AuthorizeSecurityGroupIngress" | "AuthorizeSecurityGroupEgress" | "RevokeSecurityGroupIngress" | "RevokeSecurityGroupEgress" => {
-                self.change_rules(action, params).await.map(Some)
-            }
+            "AuthorizeSecurityGroupIngress"
+            | "AuthorizeSecurityGroupEgress"
+            | "RevokeSecurityGroupIngress"
+            | "RevokeSecurityGroupEgress" => self.change_rules(action, params).await.map(Some),
             _ => Ok(None),
         }
     }
@@ -138,38 +176,71 @@ impl World {
 
     pub(super) async fn check_groups(&mut self, ids: &Value, vpc: &Value) -> Answer<()> {
         for id in ids.strs() {
-            let group = self.find(Kind::SecurityGroup, id).await?.filter(|it| it["GroupId"] == id);
+            let group = self
+                .find(Kind::SecurityGroup, id)
+                .await?
+                .filter(|it| it["GroupId"] == id);
             let group = group.ok_or_else(|| Kind::SecurityGroup.missing(id))?;
-            require!(group["VpcId"] == *vpc, "InvalidParameter", "Security group {id} and {} belong to different networks.", vpc.str());
+            require!(
+                group["VpcId"] == *vpc,
+                "InvalidParameter",
+                "Security group {id} and {} belong to different networks.",
+                vpc.str()
+            );
         }
         Ok(())
     }
 
     async fn check_group_is_unused(&mut self, id: &str) -> Answer<()> {
         let group = self.need(Kind::SecurityGroup, id).await?;
-        require!(group["GroupName"] != "default", "CannotDelete", "the specified group: \"{id}\" name: \"default\" cannot be deleted by a user");
+        require!(
+            group["GroupName"] != "default",
+            "CannotDelete",
+            "the specified group: \"{id}\" name: \"default\" cannot be deleted by a user"
+        );
         let mut users = self.having(Kind::NetworkInterface, "group-id", id).await?;
         for filter in ["ip-permission.group-id", "egress.ip-permission.group-id"] {
             users.extend(self.having(Kind::SecurityGroup, filter, id).await?);
         }
-        require!(users.iter().all(|it| it["GroupId"] == id), "DependencyViolation", "resource {id} has a dependent object");
+        require!(
+            users.iter().all(|it| it["GroupId"] == id),
+            "DependencyViolation",
+            "resource {id} has a dependent object"
+        );
         Ok(())
     }
 
     async fn change_rules(&mut self, action: &str, params: &Value) -> Answer {
         let id = params["GroupId"].str();
         let group = self.need(Kind::SecurityGroup, id).await?;
-        let mut all = [rules_in(&group[DIRECTIONS[0]])?, rules_in(&group[DIRECTIONS[1]])?];
+        let mut all = [
+            rules_in(&group[DIRECTIONS[0]])?,
+            rules_in(&group[DIRECTIONS[1]])?,
+        ];
         let rules = &mut all[usize::from(action.ends_with("Egress"))];
         let asked = rules_in(&params["IpPermissions"])?;
-        require!(!asked.is_empty(), "MissingParameter", "The request must contain the parameter ipPermissions");
+        require!(
+            !asked.is_empty(),
+            "MissingParameter",
+            "The request must contain the parameter ipPermissions"
+        );
         for mut rule in asked {
             if action.starts_with("Revoke") {
-                require!(rules.contains(&rule), "InvalidPermission.NotFound", "The specified rule does not exist in this security group.");
+                require!(
+                    rules.contains(&rule),
+                    "InvalidPermission.NotFound",
+                    "The specified rule does not exist in this security group."
+                );
                 rules.retain(|it| *it != rule);
                 continue;
             }
-            require!(!rules.contains(&rule), "InvalidPermission.Duplicate", "the specified rule \"peer: {}, {}\" already exists", rule.peer, rule.traffic);
+            require!(
+                !rules.contains(&rule),
+                "InvalidPermission.Duplicate",
+                "the specified rule \"peer: {}, {}\" already exists",
+                rule.peer,
+                rule.traffic
+            );
             if let Some(peer) = rule.peer["GroupId"].as_str() {
                 self.check_groups(&json!([peer]), &group["VpcId"]).await?;
                 rule.peer["UserId"] = self.place.account.as_str().into();
@@ -178,7 +249,11 @@ impl World {
         }
         for other_family in ["IpRanges", "Ipv6Ranges"] {
             let count = rules.iter().filter(|it| it.list != other_family).count();
-            require!(count <= MOST_RULES, "RulesPerSecurityGroupLimitExceeded", "The maximum number of rules per security group has been reached.");
+            require!(
+                count <= MOST_RULES,
+                "RulesPerSecurityGroupLimitExceeded",
+                "The maximum number of rules per security group has been reached."
+            );
         }
         self.rules.insert(id.into(), all);
         Ok(json!({"Return": true}))

@@ -17,7 +17,11 @@ pub(super) fn state(name: &str) -> Value {
 }
 
 impl World {
-    pub(super) async fn instances(&mut self, action: &str, params: &Value) -> Answer<Option<Value>> {
+    pub(super) async fn instances(
+        &mut self,
+        action: &str,
+        params: &Value,
+    ) -> Answer<Option<Value>> {
         let reply = match action {
             "RunInstances" => Box::pin(self.run_instances(params)).await?,
             "TerminateInstances" => {
@@ -30,7 +34,15 @@ impl World {
             "StopInstances" | "StartInstances" => {
                 let reply = self.moto("ec2", action, params).await?;
                 for id in params["InstanceIds"].strs() {
-                    self.announce(id, if action == "StopInstances" { "stopped" } else { "running" }).await?;
+                    self.announce(
+                        id,
+                        if action == "StopInstances" {
+                            "stopped"
+                        } else {
+                            "running"
+                        },
+                    )
+                    .await?;
                 }
                 reply
             }
@@ -38,21 +50,34 @@ impl World {
                 let id = params["InstanceId"].str();
                 let instance = self.need(Kind::Instance, id).await?;
                 let is_ready = ["running", "stopped"].contains(&instance["State"]["Name"].str());
-                require!(is_ready, "IncorrectInstanceState", "The instance '{id}' is not in a state from which it can be modified.");
+                require!(
+                    is_ready,
+                    "IncorrectInstanceState",
+                    "The instance '{id}' is not in a state from which it can be modified."
+                );
                 let options = instance["MetadataOptions"].with(&params.without(&["InstanceId"]));
                 self.amend(id, json!({"MetadataOptions": options}));
                 json!({"InstanceId": id, "InstanceMetadataOptions": options})
             }
             "ModifyInstanceAttribute" if params["Groups"].is_array() => {
-                let instance = self.need(Kind::Instance, params["InstanceId"].str()).await?;
-                self.check_groups(&params["Groups"], &instance["VpcId"]).await?;
-                let change = instance["NetworkInterfaces"][0].only(&["NetworkInterfaceId"]).with(&params.only(&["Groups"]));
-                self.moto("ec2", "ModifyNetworkInterfaceAttribute", &change).await?
+                let instance = self
+                    .need(Kind::Instance, params["InstanceId"].str())
+                    .await?;
+                self.check_groups(&params["Groups"], &instance["VpcId"])
+                    .await?;
+                let change = instance["NetworkInterfaces"][0]
+                    .only(&["NetworkInterfaceId"])
+                    .with(&params.only(&["Groups"]));
+                self.moto("ec2", "ModifyNetworkInterfaceAttribute", &change)
+                    .await?
             }
             "AllocateHosts" => {
                 let tags = tags::specified(params, Kind::Host, &[Kind::Host])?;
-                self.need(Kind::Zone, params["AvailabilityZone"].str()).await?;
-                let reply = self.moto("ec2", action, &params.without(&["TagSpecifications"])).await?;
+                self.need(Kind::Zone, params["AvailabilityZone"].str())
+                    .await?;
+                let reply = self
+                    .moto("ec2", action, &params.without(&["TagSpecifications"]))
+                    .await?;
                 for id in reply["HostIds"].strs() {
                     self.register(Kind::Host, id, tags.clone());
                     self.amend(id, params.only(&["ClientToken"]));
@@ -66,18 +91,30 @@ impl World {
     }
 
     pub(super) fn reservation(&self, instances: Vec<Value>) -> Value {
-        let id = instances.first().map(|it| it["InstanceId"].str().replacen('i', "r", 1));
+        let id = instances
+            .first()
+            .map(|it| it["InstanceId"].str().replacen('i', "r", 1));
         json!({"ReservationId": id, "OwnerId": self.place.account, "Instances": instances})
     }
 
     pub(super) fn complete_instance(&self, instance: &mut Value) {
         if !is_live(instance) {
-            let gone = ["SubnetId", "VpcId", "PrivateIpAddress", "PublicIpAddress", "IamInstanceProfile"];
+            let gone = [
+                "SubnetId",
+                "VpcId",
+                "PrivateIpAddress",
+                "PublicIpAddress",
+                "IamInstanceProfile",
+            ];
             let empty = json!({"NetworkInterfaces": [], "SecurityGroups": [], "BlockDeviceMappings": [], "PrivateDnsName": ""});
             *instance = instance.without(&gone).with(&empty);
             return;
         }
-        for interface in instance["NetworkInterfaces"].as_array_mut().into_iter().flatten() {
+        for interface in instance["NetworkInterfaces"]
+            .as_array_mut()
+            .into_iter()
+            .flatten()
+        {
             self.complete(Kind::NetworkInterface, interface);
         }
         let first = instance["NetworkInterfaces"][0].only(&["Groups", "Ipv6Addresses"]);
@@ -86,7 +123,8 @@ impl World {
             instance["Ipv6Address"] = address.into();
         }
         if instance["PrivateDnsNameOptions"]["HostnameType"] == "resource-name" {
-            instance["PrivateDnsName"] = format!("{}.ec2.internal", instance["InstanceId"].str()).into();
+            instance["PrivateDnsName"] =
+                format!("{}.ec2.internal", instance["InstanceId"].str()).into();
         }
     }
 
@@ -115,17 +153,33 @@ impl World {
                 self.amend(id, json!({"Status": "available", "Attachment": null}));
                 continue;
             }
-            for address in self.having(Kind::Address, "network-interface-id", id).await? {
-                self.moto("ec2", "DisassociateAddress", &address.only(&["AssociationId"])).await?;
+            for address in self
+                .having(Kind::Address, "network-interface-id", id)
+                .await?
+            {
+                self.moto(
+                    "ec2",
+                    "DisassociateAddress",
+                    &address.only(&["AssociationId"]),
+                )
+                .await?;
             }
         }
-        for volume in instance["BlockDeviceMappings"].list().iter().map(|it| &it["Ebs"]) {
+        for volume in instance["BlockDeviceMappings"]
+            .list()
+            .iter()
+            .map(|it| &it["Ebs"])
+        {
             match volume["DeleteOnTermination"] == true {
                 true => self.forget(Kind::Volume, volume["VolumeId"].str()),
-                false => self.amend(volume["VolumeId"].str(), json!({"State": "available", "Attachments": []})),
+                false => self.amend(
+                    volume["VolumeId"].str(),
+                    json!({"State": "available", "Attachments": []}),
+                ),
             }
         }
-        self.moto("ec2", "TerminateInstances", &json!({"InstanceIds": [id]})).await?;
+        self.moto("ec2", "TerminateInstances", &json!({"InstanceIds": [id]}))
+            .await?;
         self.unamend(id, "State");
         self.announce(id, "terminated").await
     }

@@ -32,13 +32,21 @@ impl World {
                 let reply = self.read(facts.service, facts.action, &json!({})).await?;
                 let listed = reply[facts.list].list().iter();
                 match kind {
-                    Kind::Instance => listed.flat_map(|it| it["Instances"].list()).cloned().collect(),
+                    Kind::Instance => listed
+                        .flat_map(|it| it["Instances"].list())
+                        .cloned()
+                        .collect(),
                     _ => listed.cloned().collect(),
                 }
             }
         };
         if kind == Kind::Image {
-            all.extend(images::PUBLIC.iter().chain(&self.settings.lock().images).cloned());
+            all.extend(
+                images::PUBLIC
+                    .iter()
+                    .chain(&self.settings.lock().images)
+                    .cloned(),
+            );
         }
         for resource in &mut all {
             self.complete(kind, resource);
@@ -75,16 +83,30 @@ impl World {
     }
 
     pub(super) async fn find(&mut self, kind: Kind, id_or_name: &str) -> Answer<Option<Value>> {
-        Ok(self.list(kind).await?.into_iter().find(|it| kind.is_called(it, id_or_name)))
+        Ok(self
+            .list(kind)
+            .await?
+            .into_iter()
+            .find(|it| kind.is_called(it, id_or_name)))
     }
 
     pub(super) async fn need(&mut self, kind: Kind, id_or_name: &str) -> Answer {
-        self.find(kind, id_or_name).await?.ok_or_else(|| kind.missing(id_or_name))
+        self.find(kind, id_or_name)
+            .await?
+            .ok_or_else(|| kind.missing(id_or_name))
     }
 
     /// The live resources that pass one filter.
-    pub(super) async fn having(&mut self, kind: Kind, filter: &str, value: &str) -> Answer<Vec<Value>> {
-        let (filters, mut all) = (json!([{"Name": filter, "Values": [value]}]), self.list(kind).await?);
+    pub(super) async fn having(
+        &mut self,
+        kind: Kind,
+        filter: &str,
+        value: &str,
+    ) -> Answer<Vec<Value>> {
+        let (filters, mut all) = (
+            json!([{"Name": filter, "Values": [value]}]),
+            self.list(kind).await?,
+        );
         all.retain(|it| is_live(it) && filters::passes(kind, it, &filters));
         Ok(all)
     }
@@ -104,7 +126,11 @@ impl World {
         let selectors = members.filter(|it| SELECTORS.iter().any(|ending| it.0.ends_with(ending)));
         let asked: Vec<_> = selectors.flat_map(|it| it.1.strs()).collect();
         let may_page = asked.is_empty() || params["MaxResults"].is_null();
-        require!(may_page || kind == Kind::LaunchTemplate, "InvalidParameterCombination", "Ids cannot be used with the parameter maxResults");
+        require!(
+            may_page || kind == Kind::LaunchTemplate,
+            "InvalidParameterCombination",
+            "Ids cannot be used with the parameter maxResults"
+        );
         for id in &asked {
             let is_forgiving = matches!(kind, Kind::AutoScalingGroup | Kind::EgressOnlyGateway);
             if !is_forgiving && !all.iter().any(|it| kind.is_called(it, id)) {
@@ -117,7 +143,9 @@ impl World {
         }
         let filters = params["Filters"].or(params["Filter"].clone());
         let owners = params["Owners"].strs();
-        let is_owner = |image: &Value, owner: &str| image["OwnerId"] == owner.replace("self", &self.place.account);
+        let is_owner = |image: &Value, owner: &str| {
+            image["OwnerId"] == owner.replace("self", &self.place.account)
+        };
         all.retain(|it| {
             (asked.is_empty() || asked.iter().any(|id| kind.is_called(it, id)))
                 && (owners.is_empty() || owners.iter().any(|owner| is_owner(it, owner)))
@@ -125,7 +153,10 @@ impl World {
                 && filters::passes(kind, it, &filters)
         });
         if kind == Kind::Instance {
-            all = all.into_iter().map(|it| self.reservation(vec![it])).collect();
+            all = all
+                .into_iter()
+                .map(|it| self.reservation(vec![it]))
+                .collect();
         }
         Ok(json!({kind.facts().list: all}))
     }

@@ -94,8 +94,20 @@ const TOUCHED: [(&str, &[&str]); 11] = [
     ("Route", &["RouteTable"]),
     ("SecurityGroup", &["SecurityGroup"]),
     ("AllocateAddress", &["Address"]),
-    ("Address", &["Address", "NetworkInterface", "DescribeInstances"]),
-    ("Instances", &["Address", "NetworkInterface", "DescribeInstances", "InstanceAttribute", "InstanceStatus"]),
+    (
+        "Address",
+        &["Address", "NetworkInterface", "DescribeInstances"],
+    ),
+    (
+        "Instances",
+        &[
+            "Address",
+            "NetworkInterface",
+            "DescribeInstances",
+            "InstanceAttribute",
+            "InstanceStatus",
+        ],
+    ),
 ];
 
 impl World {
@@ -120,7 +132,13 @@ impl World {
         }
     }
 
-    pub async fn serve(&mut self, viewer: Viewer, service: &str, action: &str, params: &Value) -> Answer {
+    pub async fn serve(
+        &mut self,
+        viewer: Viewer,
+        service: &str,
+        action: &str,
+        params: &Value,
+    ) -> Answer {
         model(service)?.check(action, params)?;
         if let Some(page) = self.pages.resume(service, action, params)? {
             return Ok(page);
@@ -200,13 +218,17 @@ impl World {
         if !is_mutation(action) && service != "sqs" {
             return Ok(Value::clone(&*self.read(service, action, params).await?));
         }
-        let touched = TOUCHED.iter().find(|it| service == "ec2" && action.contains(it.0));
+        let touched = TOUCHED
+            .iter()
+            .find(|it| service == "ec2" && action.contains(it.0));
         self.replies.retain(|[of, read, _], _| match touched {
             _ if of != service => !(action.ends_with("Instances") && of == "elbv2"),
             Some((_, words)) => !words.iter().any(|word| read.contains(word)),
             None => false,
         });
-        self.backend.call(&self.place, service, action, params).await
+        self.backend
+            .call(&self.place, service, action, params)
+            .await
     }
 
     async fn read(&mut self, service: &str, action: &str, params: &Value) -> Answer<Arc<Value>> {
@@ -214,14 +236,21 @@ impl World {
         if let Some(reply) = self.replies.get(&key) {
             return Ok(reply.clone());
         }
-        let reply = Arc::new(self.backend.call(&self.place, service, action, params).await?);
+        let reply = Arc::new(
+            self.backend
+                .call(&self.place, service, action, params)
+                .await?,
+        );
         self.replies.insert(key, reply.clone());
         Ok(reply)
     }
 
     /// Each member replaces an earlier amendment of the same name. A null hides moto's.
     fn amend(&mut self, id: &str, members: Value) {
-        let amendment = self.amendments.entry(id.into()).or_insert_with(|| json!({}));
+        let amendment = self
+            .amendments
+            .entry(id.into())
+            .or_insert_with(|| json!({}));
         for (name, value) in members.as_object().into_iter().flatten() {
             amendment[name] = value.clone();
         }
@@ -240,7 +269,8 @@ impl World {
     fn register(&mut self, kind: Kind, id: &str, tags: Tags) {
         self.tags.insert(id.into(), tags);
         let lag = self.settings.lock().lags.get(&kind).copied();
-        self.unseen.extend(lag.map(|describes| (id.into(), describes)));
+        self.unseen
+            .extend(lag.map(|describes| (id.into(), describes)));
     }
 
     fn keep(&mut self, kind: Kind, resource: Value, tags: Tags) {
@@ -258,10 +288,19 @@ impl World {
     }
 
     /// Has moto make an EC2 resource, and keeps its tags. Returns its id and moto's reply.
-    async fn create(&mut self, kind: Kind, action: &str, params: &Value) -> Answer<(String, Value)> {
+    async fn create(
+        &mut self,
+        kind: Kind,
+        action: &str,
+        params: &Value,
+    ) -> Answer<(String, Value)> {
         let tags = tags::specified(params, kind, &[kind])?;
-        let reply = self.moto("ec2", action, &params.without(&["TagSpecifications"])).await?;
-        let made = reply.get(action.trim_start_matches("Create")).unwrap_or(&reply);
+        let reply = self
+            .moto("ec2", action, &params.without(&["TagSpecifications"]))
+            .await?;
+        let made = reply
+            .get(action.trim_start_matches("Create"))
+            .unwrap_or(&reply);
         let id = kind.id(made).to_owned();
         self.register(kind, &id, tags);
         Ok((id, reply))

@@ -20,19 +20,32 @@ impl Pages {
         let paging = model(service)?.pagination.get(action);
         let rest = paging.and_then(|it| self.0.get(params[it["input_token"].str()].str()));
         let rest = rest.cloned();
-        rest.map(|rest| self.first(service, action, params, rest)).transpose()
+        rest.map(|rest| self.first(service, action, params, rest))
+            .transpose()
     }
 
-    pub fn first(&mut self, service: &str, action: &str, params: &Value, mut reply: Value) -> Answer {
+    pub fn first(
+        &mut self,
+        service: &str,
+        action: &str,
+        params: &Value,
+        mut reply: Value,
+    ) -> Answer {
         let Some(paging) = model(service)?.pagination.get(action) else {
             return Ok(reply);
         };
         let (list, output) = (paging["result_key"].str(), paging["output_token"].str());
-        let limit = params[paging["limit_key"].str()].as_u64().and_then(|it| it.try_into().ok());
+        let limit = params[paging["limit_key"].str()]
+            .as_u64()
+            .and_then(|it| it.try_into().ok());
         let size = limit.unwrap_or(PAGE).clamp(1, PAGE);
         // What is asked for by id comes whole.
-        let names_ids = |(name, value): (&String, &Value)| value.is_array() && !name.contains("Filter") && name != "Owners";
-        let is_whole = params.as_object().is_some_and(|it| it.iter().any(names_ids));
+        let names_ids = |(name, value): (&String, &Value)| {
+            value.is_array() && !name.contains("Filter") && name != "Owners"
+        };
+        let is_whole = params
+            .as_object()
+            .is_some_and(|it| it.iter().any(names_ids));
         if is_whole || output.is_empty() || reply[list].list().len() <= size {
             return Ok(reply);
         }

@@ -10,7 +10,15 @@ use crate::json::{Json, Tags, now};
 const KIND: Kind = Kind::AutoScalingGroup;
 const INVALID: &str = "ValidationError";
 const PROCESSES: [&str; 9] = [
-    "AZRebalance", "AddToLoadBalancer", "AlarmNotification", "HealthCheck", "InstanceRefresh", "Launch", "ReplaceUnhealthy", "ScheduledActions", "Terminate",
+    "AZRebalance",
+    "AddToLoadBalancer",
+    "AlarmNotification",
+    "HealthCheck",
+    "InstanceRefresh",
+    "Launch",
+    "ReplaceUnhealthy",
+    "ScheduledActions",
+    "Terminate",
 ];
 
 /// What a group has besides its description.
@@ -28,7 +36,8 @@ pub(super) fn is_active(refresh: &Value) -> bool {
 }
 
 pub(super) fn specification(group: &Value) -> Value {
-    group["LaunchTemplate"].or(group["MixedInstancesPolicy"]["LaunchTemplate"]["LaunchTemplateSpecification"].clone())
+    group["LaunchTemplate"]
+        .or(group["MixedInstancesPolicy"]["LaunchTemplate"]["LaunchTemplateSpecification"].clone())
 }
 
 fn hook(group: &str, before: Option<&Value>, params: &Value) -> Answer {
@@ -37,10 +46,29 @@ fn hook(group: &str, before: Option<&Value>, params: &Value) -> Answer {
     if hook["NotificationTargetARN"] == "" {
         hook = hook.without(&["NotificationTargetARN", "RoleARN"]);
     }
-    let (timeout, transition) = (hook["HeartbeatTimeout"].int(), hook["LifecycleTransition"].str());
-    require!((30..=7200).contains(&timeout), INVALID, "HeartbeatTimeout must be from 30 to 7200");
-    require!(["autoscaling:EC2_INSTANCE_LAUNCHING", "autoscaling:EC2_INSTANCE_TERMINATING"].contains(&transition), INVALID, "'{transition}' is no lifecycle transition");
-    require!(hook["RoleARN"].is_null() == hook["NotificationTargetARN"].is_null(), INVALID, "'RoleARN' and 'NotificationTargetARN' are required together");
+    let (timeout, transition) = (
+        hook["HeartbeatTimeout"].int(),
+        hook["LifecycleTransition"].str(),
+    );
+    require!(
+        (30..=7200).contains(&timeout),
+        INVALID,
+        "HeartbeatTimeout must be from 30 to 7200"
+    );
+    require!(
+        [
+            "autoscaling:EC2_INSTANCE_LAUNCHING",
+            "autoscaling:EC2_INSTANCE_TERMINATING"
+        ]
+        .contains(&transition),
+        INVALID,
+        "'{transition}' is no lifecycle transition"
+    );
+    require!(
+        hook["RoleARN"].is_null() == hook["NotificationTargetARN"].is_null(),
+        INVALID,
+        "'RoleARN' and 'NotificationTargetARN' are required together"
+    );
     Ok(hook.with(&json!({"GlobalTimeout": (100 * timeout).min(172_800)})))
 }
 
@@ -52,7 +80,11 @@ fn retag(group: &mut Value, tag: &Value, keep: bool) -> Answer<()> {
         let defaults = json!({"ResourceId": KIND.id(group), "ResourceType": "auto-scaling-group", "Value": "", "PropagateAtLaunch": true});
         all.push(defaults.with(tag));
     }
-    require!(all.len() <= 50, "LimitExceeded", "A group has at most 50 tags");
+    require!(
+        all.len() <= 50,
+        "LimitExceeded",
+        "A group has at most 50 tags"
+    );
     all.sort_by(|one, other| one["Key"].str().cmp(other["Key"].str()));
     group["Tags"] = all.into();
     Ok(())
@@ -65,50 +97,93 @@ impl World {
             "CreateOrUpdateTags" | "DeleteTags" => {
                 for tag in params["Tags"].list() {
                     let mut group = self.need(KIND, tag["ResourceId"].str()).await?;
-                    require!(tag["ResourceType"] == "auto-scaling-group", INVALID, "The resource type must be auto-scaling-group");
+                    require!(
+                        tag["ResourceType"] == "auto-scaling-group",
+                        INVALID,
+                        "The resource type must be auto-scaling-group"
+                    );
                     retag(&mut group, tag, action != "DeleteTags")?;
                     self.store_group(group);
                 }
                 return Ok(json!({}));
             }
             "TerminateInstanceInAutoScalingGroup" => {
-                for group in self.having(KIND, "instance.instance-id", params["InstanceId"].str()).await? {
-                    let desired = group["DesiredCapacity"].int() - i64::from(params["ShouldDecrementDesiredCapacity"] == true);
-                    self.configure_group(group, &json!({"DesiredCapacity": desired})).await?;
+                for group in self
+                    .having(KIND, "instance.instance-id", params["InstanceId"].str())
+                    .await?
+                {
+                    let desired = group["DesiredCapacity"].int()
+                        - i64::from(params["ShouldDecrementDesiredCapacity"] == true);
+                    self.configure_group(group, &json!({"DesiredCapacity": desired}))
+                        .await?;
                 }
                 return self.terminate(params["InstanceId"].str()).await;
             }
-            _ if params["AutoScalingGroupName"].is_null() => return Err(ApiError::gap(format_args!("autoscaling:{action}"))),
+            _ if params["AutoScalingGroupName"].is_null() => {
+                return Err(ApiError::gap(format_args!("autoscaling:{action}")));
+            }
             _ => {}
         }
         let name = params["AutoScalingGroupName"].str();
         let mut group = self.need(KIND, name).await?;
         let is_open = group["Status"].is_null() || action.starts_with("De");
-        require!(is_open, "ScalingActivityInProgress", "AutoScalingGroup {name} is pending delete.");
+        require!(
+            is_open,
+            "ScalingActivityInProgress",
+            "AutoScalingGroup {name} is pending delete."
+        );
         match action {
             "UpdateAutoScalingGroup" => self.configure_group(group, params).await?,
-            "SetDesiredCapacity" => self.configure_group(group, &params.only(&["DesiredCapacity"])).await?,
+            "SetDesiredCapacity" => {
+                self.configure_group(group, &params.only(&["DesiredCapacity"]))
+                    .await?
+            }
             "DeleteAutoScalingGroup" => {
                 let may_go = params["ForceDelete"] == true || group["Instances"].list().is_empty();
-                require!(may_go, "ResourceInUse", "You cannot delete an AutoScalingGroup while there are instances still in the group.");
+                require!(
+                    may_go,
+                    "ResourceInUse",
+                    "You cannot delete an AutoScalingGroup while there are instances still in the group."
+                );
                 self.store_group(group.with(&json!({"Status": "Delete in progress", "MinSize": 0, "MaxSize": 0, "DesiredCapacity": 0})));
             }
             "SuspendProcesses" | "ResumeProcesses" => {
                 let named = params["ScalingProcesses"].strs();
-                require!(named.iter().all(|it| PROCESSES.contains(it)), INVALID, "Valid scaling processes are {PROCESSES:?}");
+                require!(
+                    named.iter().all(|it| PROCESSES.contains(it)),
+                    INVALID,
+                    "Valid scaling processes are {PROCESSES:?}"
+                );
                 let before = group["SuspendedProcesses"].each("ProcessName");
-                let is_suspended = |it: &&str| if named.is_empty() || named.contains(it) { action == "SuspendProcesses" } else { before.contains(it) };
+                let is_suspended = |it: &&str| {
+                    if named.is_empty() || named.contains(it) {
+                        action == "SuspendProcesses"
+                    } else {
+                        before.contains(it)
+                    }
+                };
                 let suspended = PROCESSES.into_iter().filter(is_suspended);
-                group["SuspendedProcesses"] = suspended.map(|it| json!({"ProcessName": it, "SuspensionReason": "User suspended"})).collect();
+                group["SuspendedProcesses"] = suspended
+                    .map(|it| json!({"ProcessName": it, "SuspensionReason": "User suspended"}))
+                    .collect();
                 self.store_group(group);
             }
-            _ => return self.groups.entry(name.into()).or_default().serve(name, action, params),
+            _ => {
+                return self
+                    .groups
+                    .entry(name.into())
+                    .or_default()
+                    .serve(name, action, params);
+            }
         }
         Ok(json!({}))
     }
 
     pub(super) fn store_group(&mut self, group: Value) {
-        self.groups.entry(KIND.id(&group).into()).or_default().is_steady = false;
+        self.groups
+            .entry(KIND.id(&group).into())
+            .or_default()
+            .is_steady = false;
         let all = self.kept.entry(KIND).or_default();
         match all.iter_mut().find(|it| KIND.id(it) == KIND.id(&group)) {
             Some(stored) => *stored = group,
@@ -118,8 +193,15 @@ impl World {
 
     async fn create_group(&mut self, params: &Value) -> Answer {
         let name = params["AutoScalingGroupName"].str();
-        require!(self.find(KIND, name).await?.is_none(), "AlreadyExists", "AutoScalingGroup by this name already exists - A group with the name {name} already exists");
-        let resource = format!("autoScalingGroup:{}:autoScalingGroupName/{name}", uuid::Uuid::new_v4());
+        require!(
+            self.find(KIND, name).await?.is_none(),
+            "AlreadyExists",
+            "AutoScalingGroup by this name already exists - A group with the name {name} already exists"
+        );
+        let resource = format!(
+            "autoScalingGroup:{}:autoScalingGroupName/{name}",
+            uuid::Uuid::new_v4()
+        );
         let mut group = json!({
             "AutoScalingGroupName": name, "AutoScalingGroupARN": self.place.arn("autoscaling", &resource), "CreatedTime": now(),
             "DesiredCapacity": params["MinSize"], "DefaultCooldown": 300, "HealthCheckType": "EC2", "HealthCheckGracePeriod": 0,
@@ -130,33 +212,75 @@ impl World {
             retag(&mut group, tag, true)?;
         }
         let hooks = params["LifecycleHookSpecificationList"].list().iter();
-        let hooks = hooks.map(|it| hook(name, None, it)).collect::<Answer<_>>()?;
-        self.configure_group(group, &params.without(&["Tags", "LifecycleHookSpecificationList"])).await?;
-        self.groups.insert(name.into(), Attachments { hooks, ..Attachments::default() });
+        let hooks = hooks
+            .map(|it| hook(name, None, it))
+            .collect::<Answer<_>>()?;
+        self.configure_group(
+            group,
+            &params.without(&["Tags", "LifecycleHookSpecificationList"]),
+        )
+        .await?;
+        self.groups.insert(
+            name.into(),
+            Attachments {
+                hooks,
+                ..Attachments::default()
+            },
+        );
         self.register(KIND, name, Tags::new());
         Ok(json!({}))
     }
 
     async fn configure_group(&mut self, before: Value, params: &Value) -> Answer<()> {
-        let (is_plain, is_mixed) = (params["LaunchTemplate"].is_object(), params["MixedInstancesPolicy"].is_object());
+        let (is_plain, is_mixed) = (
+            params["LaunchTemplate"].is_object(),
+            params["MixedInstancesPolicy"].is_object(),
+        );
         let replaced: &[_] = match (is_plain, is_mixed) {
             (true, _) => &["LaunchTemplate", "MixedInstancesPolicy"],
             (_, true) => &["LaunchTemplate"],
             _ => &[],
         };
         let mut group = before.without(replaced).with(params);
-        let has_one = group["LaunchTemplate"].is_object() != group["MixedInstancesPolicy"].is_object();
-        require!(has_one, INVALID, "Valid requests must contain either LaunchTemplate, LaunchConfigurationName, InstanceId or MixedInstancesPolicy parameter.");
-        let (min, max, desired) = (group["MinSize"].int(), group["MaxSize"].int(), group["DesiredCapacity"].int());
-        require!(min <= max, INVALID, "Max bound, {max}, must be greater than or equal to min bound, {min}");
-        require!(params["DesiredCapacity"].is_null() || (min..=max).contains(&desired), INVALID, "Desired capacity:{desired} must be between the specified min size:{min} and max size:{max}");
+        let has_one =
+            group["LaunchTemplate"].is_object() != group["MixedInstancesPolicy"].is_object();
+        require!(
+            has_one,
+            INVALID,
+            "Valid requests must contain either LaunchTemplate, LaunchConfigurationName, InstanceId or MixedInstancesPolicy parameter."
+        );
+        let (min, max, desired) = (
+            group["MinSize"].int(),
+            group["MaxSize"].int(),
+            group["DesiredCapacity"].int(),
+        );
+        require!(
+            min <= max,
+            INVALID,
+            "Max bound, {max}, must be greater than or equal to min bound, {min}"
+        );
+        require!(
+            params["DesiredCapacity"].is_null() || (min..=max).contains(&desired),
+            INVALID,
+            "Desired capacity:{desired} must be between the specified min size:{min} and max size:{max}"
+        );
         group["DesiredCapacity"] = desired.clamp(min, max).into();
         if group["DefaultInstanceWarmup"] == -1 {
             group = group.without(&["DefaultInstanceWarmup"]);
         }
-        let unusable = |error: ApiError| ApiError::new(INVALID, format!("You must use a valid fully-formed launch template. {}", error.message));
+        let unusable = |error: ApiError| {
+            ApiError::new(
+                INVALID,
+                format!(
+                    "You must use a valid fully-formed launch template. {}",
+                    error.message
+                ),
+            )
+        };
         if params["VPCZoneIdentifier"].is_string() || before["AvailabilityZones"].is_null() {
-            self.place_group(&mut group, params).await.map_err(|error| ApiError::new(INVALID, error.message))?;
+            self.place_group(&mut group, params)
+                .await
+                .map_err(|error| ApiError::new(INVALID, error.message))?;
         }
         if is_plain || is_mixed {
             self.resolve_template(&mut group).await.map_err(unusable)?;
@@ -166,18 +290,31 @@ impl World {
     }
 
     async fn place_group(&mut self, group: &mut Value, params: &Value) -> Answer<()> {
-        let mut subnets: Vec<_> = params["VPCZoneIdentifier"].str().split(',').map(str::trim).collect();
+        let mut subnets: Vec<_> = params["VPCZoneIdentifier"]
+            .str()
+            .split(',')
+            .map(str::trim)
+            .collect();
         let mut zones = Vec::new();
         for id in &subnets {
-            zones.push(self.need(Kind::Subnet, id).await?["AvailabilityZone"].str().to_owned());
+            zones.push(
+                self.need(Kind::Subnet, id).await?["AvailabilityZone"]
+                    .str()
+                    .to_owned(),
+            );
         }
         let is_in = |zone: &&str| zones.iter().any(|it| it == zone);
-        require!(params["AvailabilityZones"].strs().iter().all(is_in), INVALID, "The availability zones of the specified subnets and the Auto Scaling group do not match");
+        require!(
+            params["AvailabilityZones"].strs().iter().all(is_in),
+            INVALID,
+            "The availability zones of the specified subnets and the Auto Scaling group do not match"
+        );
         // AWS keeps an order of its own.
         subnets.sort_unstable_by(|one, other| other.cmp(one));
         zones.sort();
         zones.dedup();
-        *group = group.with(&json!({"VPCZoneIdentifier": subnets.join(","), "AvailabilityZones": zones}));
+        *group = group
+            .with(&json!({"VPCZoneIdentifier": subnets.join(","), "AvailabilityZones": zones}));
         Ok(())
     }
 
@@ -185,7 +322,9 @@ impl World {
     async fn resolve_template(&mut self, group: &mut Value) -> Answer<()> {
         let asked = specification(group);
         let template = self.template(&asked).await?;
-        let resolved = template.only(&["LaunchTemplateId", "LaunchTemplateName"]).with(&json!({"Version": asked["Version"].or("$Default")}));
+        let resolved = template
+            .only(&["LaunchTemplateId", "LaunchTemplateName"])
+            .with(&json!({"Version": asked["Version"].or("$Default")}));
         if group["LaunchTemplate"].is_object() {
             group["LaunchTemplate"] = resolved;
         } else {
@@ -202,33 +341,66 @@ impl World {
             policy["InstancesDistribution"] = distribution;
         }
         let (launch, _) = self.launch_parameters(group, 0).await?;
-        let is_mixed_spot = group["MixedInstancesPolicy"].is_object() && launch["InstanceMarketOptions"]["MarketType"] == "spot";
-        require!(!is_mixed_spot, INVALID, "A launch template that requests Spot Instances cannot be used with a mixed instances policy.");
+        let is_mixed_spot = group["MixedInstancesPolicy"].is_object()
+            && launch["InstanceMarketOptions"]["MarketType"] == "spot";
+        require!(
+            !is_mixed_spot,
+            INVALID,
+            "A launch template that requests Spot Instances cannot be used with a mixed instances policy."
+        );
         self.check_launch(&launch).await.map(drop)
     }
 }
 
 impl Attachments {
     fn serve(&mut self, group: &str, action: &str, params: &Value) -> Answer {
-        let hook_at = self.hooks.iter().position(|it| it["LifecycleHookName"] == params["LifecycleHookName"]);
+        let hook_at = self
+            .hooks
+            .iter()
+            .position(|it| it["LifecycleHookName"] == params["LifecycleHookName"]);
         let selected = |all: &[Value], member: &str| -> Value {
             let asked = params[format!("{member}s")].list();
-            all.iter().filter(|it| asked.is_empty() || asked.contains(&it[member])).cloned().collect()
+            all.iter()
+                .filter(|it| asked.is_empty() || asked.contains(&it[member]))
+                .cloned()
+                .collect()
         };
         match (action, hook_at) {
-            ("DescribeLifecycleHooks", _) => return Ok(json!({"LifecycleHooks": selected(&self.hooks, "LifecycleHookName")})),
-            ("DescribeInstanceRefreshes", _) => return Ok(json!({"InstanceRefreshes": selected(&self.refreshes, "InstanceRefreshId")})),
-            ("PutLifecycleHook", Some(index)) => self.hooks[index] = hook(group, self.hooks.get(index), params)?,
+            ("DescribeLifecycleHooks", _) => {
+                return Ok(json!({"LifecycleHooks": selected(&self.hooks, "LifecycleHookName")}));
+            }
+            ("DescribeInstanceRefreshes", _) => {
+                return Ok(
+                    json!({"InstanceRefreshes": selected(&self.refreshes, "InstanceRefreshId")}),
+                );
+            }
+            ("PutLifecycleHook", Some(index)) => {
+                self.hooks[index] = hook(group, self.hooks.get(index), params)?
+            }
             ("PutLifecycleHook", None) => self.hooks.push(hook(group, None, params)?),
             ("DeleteLifecycleHook", Some(index)) => drop(self.hooks.remove(index)),
             ("DeleteLifecycleHook", None) => {
-                let message = format!("No Lifecycle Hook found with name '{}' for group '{group}'", params["LifecycleHookName"].str());
+                let message = format!(
+                    "No Lifecycle Hook found with name '{}' for group '{group}'",
+                    params["LifecycleHookName"].str()
+                );
                 return Err(ApiError::new(INVALID, message));
             }
             ("StartInstanceRefresh", _) => return self.start_refresh(params),
             ("CancelInstanceRefresh", _) => {
-                let none = || ApiError::new("ActiveInstanceRefreshNotFound", format!("No in progress or pending Instance Refresh found for Auto Scaling group {group}"));
-                let refresh = self.refreshes.first_mut().filter(|it| is_active(it)).ok_or_else(none)?;
+                let none = || {
+                    ApiError::new(
+                        "ActiveInstanceRefreshNotFound",
+                        format!(
+                            "No in progress or pending Instance Refresh found for Auto Scaling group {group}"
+                        ),
+                    )
+                };
+                let refresh = self
+                    .refreshes
+                    .first_mut()
+                    .filter(|it| is_active(it))
+                    .ok_or_else(none)?;
                 refresh["Status"] = "Cancelling".into();
                 return Ok(refresh.only(&["InstanceRefreshId"]));
             }
@@ -238,14 +410,26 @@ impl Attachments {
     }
 
     fn start_refresh(&mut self, params: &Value) -> Answer {
-        require!(!self.refreshes.iter().any(is_active), "InstanceRefreshInProgress", "An Instance Refresh is already in progress and blocks the execution of this Instance Refresh.");
+        require!(
+            !self.refreshes.iter().any(is_active),
+            "InstanceRefreshInProgress",
+            "An Instance Refresh is already in progress and blocks the execution of this Instance Refresh."
+        );
         let preferences = &params["Preferences"];
         if let Some(max) = preferences["MaxHealthyPercentage"].as_i64() {
-            let is_near = preferences["MinHealthyPercentage"].as_i64().is_some_and(|min| max - min <= 100);
-            require!(is_near, INVALID, "MaxHealthyPercentage needs a MinHealthyPercentage at most 100 below it");
+            let is_near = preferences["MinHealthyPercentage"]
+                .as_i64()
+                .is_some_and(|min| max - min <= 100);
+            require!(
+                is_near,
+                INVALID,
+                "MaxHealthyPercentage needs a MinHealthyPercentage at most 100 below it"
+            );
         }
         let id = json!({"InstanceRefreshId": uuid::Uuid::new_v4().to_string()});
-        let refresh = params.with(&id).with(&json!({"Status": "Pending", "StartTime": now(), "PercentageComplete": 0}));
+        let refresh = params
+            .with(&id)
+            .with(&json!({"Status": "Pending", "StartTime": now(), "PercentageComplete": 0}));
         self.refreshes.insert(0, refresh);
         self.is_steady = false;
         Ok(id)

@@ -11,7 +11,9 @@ use crate::json::{Json, now};
 const KIND: Kind = Kind::AutoScalingGroup;
 
 fn runs(group: &Value, process: &str) -> bool {
-    !group["SuspendedProcesses"].each("ProcessName").contains(&process)
+    !group["SuspendedProcesses"]
+        .each("ProcessName")
+        .contains(&process)
 }
 
 impl World {
@@ -26,7 +28,10 @@ impl World {
     pub(super) fn leave_groups(&mut self, instance: &str) {
         for mut group in self.kept.get(&KIND).cloned().unwrap_or_default() {
             if group["Instances"].each("InstanceId").contains(&instance) {
-                let others = group["Instances"].list().iter().filter(|it| it["InstanceId"] != instance);
+                let others = group["Instances"]
+                    .list()
+                    .iter()
+                    .filter(|it| it["InstanceId"] != instance);
                 group["Instances"] = others.cloned().collect();
                 self.store_group(group);
             }
@@ -67,10 +72,21 @@ impl World {
     }
 
     /// Takes the instances that a refresh replaces out of `members`, and returns them.
-    async fn advance_refresh(&mut self, group: &Value, members: &mut Vec<Value>) -> Answer<Vec<Value>> {
+    async fn advance_refresh(
+        &mut self,
+        group: &Value,
+        members: &mut Vec<Value>,
+    ) -> Answer<Vec<Value>> {
         let is_stalled = self.is_held(KIND) || !runs(group, "InstanceRefresh");
-        let wanted = self.launch_parameters(group, 0).await.map(|it| it.1).unwrap_or_default();
-        let refresh = self.groups.get_mut(KIND.id(group)).and_then(|it| it.refreshes.first_mut());
+        let wanted = self
+            .launch_parameters(group, 0)
+            .await
+            .map(|it| it.1)
+            .unwrap_or_default();
+        let refresh = self
+            .groups
+            .get_mut(KIND.id(group))
+            .and_then(|it| it.refreshes.first_mut());
         let Some(refresh) = refresh.filter(|it| is_active(it)) else {
             return Ok(Vec::new());
         };
@@ -78,21 +94,30 @@ impl World {
             (true, true) => (json!({}), false),
             (true, false) => (json!({"Status": "Cancelled", "EndTime": now()}), false),
             (false, true) => (json!({"Status": "InProgress"}), false),
-            (false, false) => (json!({"Status": "Successful", "EndTime": now(), "PercentageComplete": 100}), true),
+            (false, false) => (
+                json!({"Status": "Successful", "EndTime": now(), "PercentageComplete": 100}),
+                true,
+            ),
         };
         *refresh = refresh.with(&news);
         let spares_matching = refresh["Preferences"]["SkipMatching"] == true;
-        let is_replaced = |it: &mut Value| replaces && !(spares_matching && it["LaunchTemplate"] == wanted);
+        let is_replaced =
+            |it: &mut Value| replaces && !(spares_matching && it["LaunchTemplate"] == wanted);
         Ok(members.extract_if(.., is_replaced).collect())
     }
 
     /// What RunInstances would be given for a group's `index`th instance, and the template's version.
-    pub(super) async fn launch_parameters(&mut self, group: &Value, index: usize) -> Answer<(Value, Value)> {
+    pub(super) async fn launch_parameters(
+        &mut self,
+        group: &Value,
+        index: usize,
+    ) -> Answer<(Value, Value)> {
         let asked = specification(group);
         let template = self.template(&asked).await?;
         let version = self.version(&template, asked["Version"].str())?;
         let used = asked.with(&json!({"Version": version["VersionNumber"].to_string()}));
-        let overridden = group["MixedInstancesPolicy"]["LaunchTemplate"]["Overrides"][0].only(&["InstanceType"]);
+        let overridden =
+            group["MixedInstancesPolicy"]["LaunchTemplate"]["Overrides"][0].only(&["InstanceType"]);
         let mut params = version["LaunchTemplateData"].with(&overridden);
         let subnets: Vec<_> = group["VPCZoneIdentifier"].str().split(',').collect();
         let subnet = subnets[index % subnets.len()].into();
@@ -106,15 +131,25 @@ impl World {
     async fn launch_member(&mut self, group: &Value, index: usize) -> Answer {
         let (params, template) = self.launch_parameters(group, index).await?;
         let id = Box::pin(self.launch(&params)).await?;
-        let propagated = group["Tags"].list().iter().filter(|it| it["PropagateAtLaunch"] == true);
+        let propagated = group["Tags"]
+            .list()
+            .iter()
+            .filter(|it| it["PropagateAtLaunch"] == true);
         let propagated = propagated.map(|it| (it["Key"].str(), it["Value"].str()));
         let own = [
             ("aws:autoscaling:groupName", KIND.id(group)),
-            ("aws:ec2launchtemplate:id", template["LaunchTemplateId"].str()),
+            (
+                "aws:ec2launchtemplate:id",
+                template["LaunchTemplateId"].str(),
+            ),
             ("aws:ec2launchtemplate:version", template["Version"].str()),
         ];
         let tags = self.tags.entry(id.clone()).or_default();
-        tags.extend(propagated.chain(own).map(|(key, value)| (key.into(), value.into())));
+        tags.extend(
+            propagated
+                .chain(own)
+                .map(|(key, value)| (key.into(), value.into())),
+        );
         let subnet = params["SubnetId"].or(params["NetworkInterfaces"][0]["SubnetId"].clone());
         Ok(json!({
             "InstanceId": id, "InstanceType": params["InstanceType"], "ImageId": params["ImageId"], "LaunchTemplate": template,

@@ -12,7 +12,12 @@ const IPV4: &str = "CidrBlockAssociationSet";
 const IPV6: &str = "Ipv6CidrBlockAssociationSet";
 
 fn block(text: &str) -> Answer<IpNet> {
-    let invalid = |_| ApiError::new("InvalidParameterValue", format!("Value ({text}) is not a valid CIDR block."));
+    let invalid = |_| {
+        ApiError::new(
+            "InvalidParameterValue",
+            format!("Value ({text}) is not a valid CIDR block."),
+        )
+    };
     text.parse::<IpNet>().map(|it| it.trunc()).map_err(invalid)
 }
 
@@ -22,7 +27,10 @@ fn overlap(one: &IpNet, other: &IpNet) -> bool {
 
 /// The blocks of a VPC or a subnet, of both families.
 pub(super) fn blocks(holder: &Value) -> Vec<IpNet> {
-    let associated = holder[IPV4].list().iter().filter(|it| it["CidrBlockState"]["State"] == "associated");
+    let associated = holder[IPV4]
+        .list()
+        .iter()
+        .filter(|it| it["CidrBlockState"]["State"] == "associated");
     let ipv4 = associated.chain([holder]).map(|it| it["CidrBlock"].str());
     let all = ipv4.chain(holder[IPV6].each("Ipv6CidrBlock"));
     all.filter_map(|it| it.parse().ok()).collect()
@@ -33,7 +41,10 @@ pub(super) fn has_ipv6(holder: &Value) -> bool {
 }
 
 pub(super) fn has_dependencies(noun: &str, id: &str) -> ApiError {
-    ApiError::new("DependencyViolation", format!("The {noun} '{id}' has dependencies and cannot be deleted."))
+    ApiError::new(
+        "DependencyViolation",
+        format!("The {noun} '{id}' has dependencies and cannot be deleted."),
+    )
 }
 
 fn ipv6_association(prefix: &str, cidr: &str) -> Value {
@@ -46,7 +57,10 @@ fn sole_attribute(params: &Value, id: &str) -> Answer<(String, Value)> {
     let attributes: Vec<_> = attributes.as_object().into_iter().flatten().collect();
     match attributes[..] {
         [(name, value)] => Ok((name.clone(), value["Value"].or(value.clone()))),
-        _ => Err(ApiError::new("InvalidParameterCombination", "Exactly one attribute can be modified at a time")),
+        _ => Err(ApiError::new(
+            "InvalidParameterCombination",
+            "Exactly one attribute can be modified at a time",
+        )),
     }
 }
 
@@ -57,8 +71,13 @@ impl World {
             "CreateSubnet" => return self.create_subnet(params).await.map(Some),
             "ModifySubnetAttribute" => return self.modify_subnet(params).await.map(Some),
             "ModifyVpcAttribute" => drop(sole_attribute(params, "VpcId")?),
-            "AssociateVpcCidrBlock" if params["CidrBlock"].is_string() => self.check_new_block(params).await?,
-            "DisassociateVpcCidrBlock" => self.check_block_is_free(params["AssociationId"].str()).await?,
+            "AssociateVpcCidrBlock" if params["CidrBlock"].is_string() => {
+                self.check_new_block(params).await?
+            }
+            "DisassociateVpcCidrBlock" => {
+                self.check_block_is_free(params["AssociationId"].str())
+                    .await?
+            }
             "DeleteVpc" => self.check_vpc_is_empty(params["VpcId"].str()).await?,
             "DeleteSubnet" => self.vacate_subnet(params["SubnetId"].str()).await?,
             _ => return Ok(None),
@@ -67,67 +86,161 @@ impl World {
     }
 
     /// The first block of that size in an IPAM pool that no VPC has.
-    async fn allocate_block(&mut self, pool: &str, unless_provisioned: &str, length: i64) -> Answer<String> {
-        let whole = block(self.need(Kind::IpamPool, pool).await?["Cidr"].or(unless_provisioned).str())?;
-        let taken: Vec<_> = self.list(Kind::Vpc).await?.iter().flat_map(blocks).collect();
-        let mut parts = whole.subnets(length.try_into().unwrap_or(0)).into_iter().flatten();
+    async fn allocate_block(
+        &mut self,
+        pool: &str,
+        unless_provisioned: &str,
+        length: i64,
+    ) -> Answer<String> {
+        let whole = block(
+            self.need(Kind::IpamPool, pool).await?["Cidr"]
+                .or(unless_provisioned)
+                .str(),
+        )?;
+        let taken: Vec<_> = self
+            .list(Kind::Vpc)
+            .await?
+            .iter()
+            .flat_map(blocks)
+            .collect();
+        let mut parts = whole
+            .subnets(length.try_into().unwrap_or(0))
+            .into_iter()
+            .flatten();
         let free = parts.find(|it| !taken.iter().any(|other| overlap(it, other)));
-        let full = || ApiError::new("InsufficientCidrBlocks", format!("The pool {pool} has no free block of length {length}"));
+        let full = || {
+            ApiError::new(
+                "InsufficientCidrBlocks",
+                format!("The pool {pool} has no free block of length {length}"),
+            )
+        };
         free.map(|it| it.to_string()).ok_or_else(full)
     }
 
     async fn create_vpc(&mut self, params: &Value) -> Answer {
         let mut asked = params.only(&["CidrBlock", "InstanceTenancy", "TagSpecifications"]);
         let sizes_both = params["CidrBlock"].is_string() && !params["Ipv4NetmaskLength"].is_null();
-        require!(!sizes_both, "InvalidParameterCombination", "cidrBlock cannot be used with ipv4NetmaskLength");
-        if let (Some(pool), None) = (params["Ipv4IpamPoolId"].as_str(), params["CidrBlock"].as_str()) {
-            asked["CidrBlock"] = self.allocate_block(pool, "10.128.0.0/9", params["Ipv4NetmaskLength"].int()).await?.into();
+        require!(
+            !sizes_both,
+            "InvalidParameterCombination",
+            "cidrBlock cannot be used with ipv4NetmaskLength"
+        );
+        if let (Some(pool), None) = (
+            params["Ipv4IpamPoolId"].as_str(),
+            params["CidrBlock"].as_str(),
+        ) {
+            asked["CidrBlock"] = self
+                .allocate_block(pool, "10.128.0.0/9", params["Ipv4NetmaskLength"].int())
+                .await?
+                .into();
         }
-        require!(asked["CidrBlock"].is_string(), "MissingParameter", "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided.");
+        require!(
+            asked["CidrBlock"].is_string(),
+            "MissingParameter",
+            "Either 'cidrBlock' or 'ipv4IpamPoolId' should be provided."
+        );
         let is_amazons = params["AmazonProvidedIpv6CidrBlock"] == true;
-        let sources = [is_amazons, params["Ipv6Pool"].is_string(), params["Ipv6IpamPoolId"].is_string()];
+        let sources = [
+            is_amazons,
+            params["Ipv6Pool"].is_string(),
+            params["Ipv6IpamPoolId"].is_string(),
+        ];
         let sources = sources.into_iter().filter(|it| *it).count();
-        require!(sources <= 1, "InvalidParameterCombination", "IPv6 addresses can have only one source");
-        let ipv6 = match (params["Ipv6CidrBlock"].as_str(), params["Ipv6IpamPoolId"].as_str()) {
+        require!(
+            sources <= 1,
+            "InvalidParameterCombination",
+            "IPv6 addresses can have only one source"
+        );
+        let ipv6 = match (
+            params["Ipv6CidrBlock"].as_str(),
+            params["Ipv6IpamPoolId"].as_str(),
+        ) {
             (Some(cidr), _) => {
-                require!(sources == 1 && !is_amazons, "InvalidParameterCombination", "ipv6CidrBlock needs ipv6Pool or ipv6IpamPoolId");
+                require!(
+                    sources == 1 && !is_amazons,
+                    "InvalidParameterCombination",
+                    "ipv6CidrBlock needs ipv6Pool or ipv6IpamPoolId"
+                );
                 block(cidr)?.to_string()
             }
-            (None, Some(pool)) => self.allocate_block(pool, "2001:db8:100::/40", params["Ipv6NetmaskLength"].or(56).int()).await?,
+            (None, Some(pool)) => {
+                self.allocate_block(
+                    pool,
+                    "2001:db8:100::/40",
+                    params["Ipv6NetmaskLength"].or(56).int(),
+                )
+                .await?
+            }
             (None, None) => format!("2001:db8:{:x}:100::/56", fastrand::u16(0x1000..)),
         };
         asked["AmazonProvidedIpv6CidrBlock"] = (sources == 1).into();
         let (id, _) = self.create(Kind::Vpc, "CreateVpc", &asked).await?;
         if sources == 1 {
-            let pool = if params["Ipv6IpamPoolId"].is_string() { "IPAM Managed" } else { "Amazon" };
+            let pool = if params["Ipv6IpamPoolId"].is_string() {
+                "IPAM Managed"
+            } else {
+                "Amazon"
+            };
             let origin = json!({"Ipv6Pool": params["Ipv6Pool"].or(pool), "NetworkBorderGroup": self.place.region});
-            self.amend(&id, json!({IPV6: [ipv6_association("vpc-cidr-assoc", &ipv6).with(&origin)]}));
+            self.amend(
+                &id,
+                json!({IPV6: [ipv6_association("vpc-cidr-assoc", &ipv6).with(&origin)]}),
+            );
         }
         let mut reply = self.created(Kind::Vpc, "CreateVpc", &id).await?;
         reply["Vpc"]["State"] = "pending".into();
         if is_amazons {
             // Only a later describe gives the block.
             let association = &mut reply["Vpc"][IPV6][0];
-            *association = association.with(&json!({"Ipv6CidrBlock": "", "Ipv6CidrBlockState": {"State": "associating"}}));
+            *association = association.with(
+                &json!({"Ipv6CidrBlock": "", "Ipv6CidrBlockState": {"State": "associating"}}),
+            );
         }
         Ok(reply)
     }
 
     async fn check_new_block(&mut self, params: &Value) -> Answer<()> {
-        let (vpc, new) = (self.need(Kind::Vpc, params["VpcId"].str()).await?, block(params["CidrBlock"].str())?);
-        require!((16..=28).contains(&new.prefix_len()), "InvalidVpc.Range", "The CIDR '{new}' is invalid.");
+        let (vpc, new) = (
+            self.need(Kind::Vpc, params["VpcId"].str()).await?,
+            block(params["CidrBlock"].str())?,
+        );
+        require!(
+            (16..=28).contains(&new.prefix_len()),
+            "InvalidVpc.Range",
+            "The CIDR '{new}' is invalid."
+        );
         let conflict = blocks(&vpc).into_iter().any(|it| overlap(&it, &new));
         require!(!conflict, "CidrConflict", "CIDR range conflicts with {new}");
         Ok(())
     }
 
     async fn check_block_is_free(&mut self, association: &str) -> Answer<()> {
-        for vpc in self.having(Kind::Vpc, "cidr-block-association.association-id", association).await? {
-            let leaving = vpc[IPV4].list().iter().filter(|it| it["AssociationId"] == association);
+        for vpc in self
+            .having(
+                Kind::Vpc,
+                "cidr-block-association.association-id",
+                association,
+            )
+            .await?
+        {
+            let leaving = vpc[IPV4]
+                .list()
+                .iter()
+                .filter(|it| it["AssociationId"] == association);
             let leaving: Vec<_> = leaving.flat_map(blocks).collect();
-            let subnets = self.having(Kind::Subnet, "vpc-id", vpc["VpcId"].str()).await?;
-            let is_used = subnets.iter().flat_map(blocks).any(|it| leaving.iter().any(|other| overlap(&it, other)));
-            require!(!is_used, "InvalidCidrBlock.InUse", "The vpc {} currently has a subnet within the block", vpc["VpcId"].str());
+            let subnets = self
+                .having(Kind::Subnet, "vpc-id", vpc["VpcId"].str())
+                .await?;
+            let is_used = subnets
+                .iter()
+                .flat_map(blocks)
+                .any(|it| leaving.iter().any(|other| overlap(&it, other)));
+            require!(
+                !is_used,
+                "InvalidCidrBlock.InUse",
+                "The vpc {} currently has a subnet within the block",
+                vpc["VpcId"].str()
+            );
         }
         Ok(())
     }
@@ -155,36 +268,75 @@ impl World {
         let vpc = self.need(Kind::Vpc, params["VpcId"].str()).await?;
         let zone = params["AvailabilityZone"].or(params["AvailabilityZoneId"].or("use1-az1"));
         let zone = self.need(Kind::Zone, zone.str()).await?;
-        let siblings = self.having(Kind::Subnet, "vpc-id", params["VpcId"].str()).await?;
-        require!(params["CidrBlock"].is_string() || params["Ipv6Native"] == true, "MissingParameter", "The request must contain the parameter cidrBlock");
+        let siblings = self
+            .having(Kind::Subnet, "vpc-id", params["VpcId"].str())
+            .await?;
+        require!(
+            params["CidrBlock"].is_string() || params["Ipv6Native"] == true,
+            "MissingParameter",
+            "The request must contain the parameter cidrBlock"
+        );
         for (member, lengths) in [("CidrBlock", 16..=28), ("Ipv6CidrBlock", 44..=64)] {
-            let Some(new) = params[member].as_str().map(block).transpose()? else { continue };
-            let fits = lengths.contains(&new.prefix_len()) && blocks(&vpc).iter().any(|it| it.contains(&new));
+            let Some(new) = params[member].as_str().map(block).transpose()? else {
+                continue;
+            };
+            let fits = lengths.contains(&new.prefix_len())
+                && blocks(&vpc).iter().any(|it| it.contains(&new));
             require!(fits, "InvalidSubnet.Range", "The CIDR '{new}' is invalid.");
-            let conflict = siblings.iter().flat_map(blocks).any(|it| overlap(&it, &new));
-            require!(!conflict, "InvalidSubnet.Conflict", "The CIDR '{new}' conflicts with another subnet");
+            let conflict = siblings
+                .iter()
+                .flat_map(blocks)
+                .any(|it| overlap(&it, &new));
+            require!(
+                !conflict,
+                "InvalidSubnet.Conflict",
+                "The CIDR '{new}' conflicts with another subnet"
+            );
         }
         // moto knows no local or wavelength zone.
         let known = json!({"AvailabilityZone": zone["ParentZoneName"].or(zone["ZoneName"].clone()), "AvailabilityZoneId": null});
-        let (id, _) = self.create(Kind::Subnet, "CreateSubnet", &params.with(&known)).await?;
-        let ipv6 = params["Ipv6CidrBlock"].as_str().map(|it| ipv6_association("subnet-cidr-assoc", it));
-        self.amend(&id, json!({
-            "AvailabilityZone": zone["ZoneName"], "AvailabilityZoneId": zone["ZoneId"],
-            "EnableDns64": false, IPV6: Vec::from_iter(ipv6),
-        }));
+        let (id, _) = self
+            .create(Kind::Subnet, "CreateSubnet", &params.with(&known))
+            .await?;
+        let ipv6 = params["Ipv6CidrBlock"]
+            .as_str()
+            .map(|it| ipv6_association("subnet-cidr-assoc", it));
+        self.amend(
+            &id,
+            json!({
+                "AvailabilityZone": zone["ZoneName"], "AvailabilityZoneId": zone["ZoneId"],
+                "EnableDns64": false, IPV6: Vec::from_iter(ipv6),
+            }),
+        );
         self.created(Kind::Subnet, "CreateSubnet", &id).await
     }
 
     async fn modify_subnet(&mut self, params: &Value) -> Answer {
         let id = params["SubnetId"].str();
-        let (subnet, (name, value)) = (self.need(Kind::Subnet, id).await?, sole_attribute(params, "SubnetId")?);
+        let (subnet, (name, value)) = (
+            self.need(Kind::Subnet, id).await?,
+            sole_attribute(params, "SubnetId")?,
+        );
         let needs_ipv6 = name.contains("Ipv6") || name.contains("AAAA") || name == "EnableDns64";
-        require!(value != true || !needs_ipv6 || has_ipv6(&subnet), "InvalidParameterValue", "{name} needs a subnet with an IPv6 block");
+        require!(
+            value != true || !needs_ipv6 || has_ipv6(&subnet),
+            "InvalidParameterValue",
+            "{name} needs a subnet with an IPv6 block"
+        );
         let is_wavelength = subnet["AvailabilityZone"].str().contains("-wlz-");
-        require!(value != true || name != "MapPublicIpOnLaunch" || !is_wavelength, "InvalidParameterValue", "{name} is not supported in a Wavelength Zone");
+        require!(
+            value != true || name != "MapPublicIpOnLaunch" || !is_wavelength,
+            "InvalidParameterValue",
+            "{name} is not supported in a Wavelength Zone"
+        );
         let options = "PrivateDnsNameOptionsOnLaunch";
-        let amendment = match name.strip_suffix("OnLaunch").filter(|it| it.contains("Dns")) {
-            Some(option) => json!({options: subnet[options].with(&json!({option.trim_start_matches("PrivateDns"): value}))}),
+        let amendment = match name
+            .strip_suffix("OnLaunch")
+            .filter(|it| it.contains("Dns"))
+        {
+            Some(option) => {
+                json!({options: subnet[options].with(&json!({option.trim_start_matches("PrivateDns"): value}))})
+            }
             None => json!({name: value}),
         };
         self.amend(id, amendment);
@@ -193,11 +345,22 @@ impl World {
 
     /// A subnet takes its route table's association with it.
     async fn vacate_subnet(&mut self, id: &str) -> Answer<()> {
-        if !self.having(Kind::NetworkInterface, "subnet-id", id).await?.is_empty() {
+        if !self
+            .having(Kind::NetworkInterface, "subnet-id", id)
+            .await?
+            .is_empty()
+        {
             return Err(has_dependencies("subnet", id));
         }
-        for table in self.having(Kind::RouteTable, "association.subnet-id", id).await? {
-            for association in table["Associations"].list().iter().filter(|it| it["SubnetId"] == id) {
+        for table in self
+            .having(Kind::RouteTable, "association.subnet-id", id)
+            .await?
+        {
+            for association in table["Associations"]
+                .list()
+                .iter()
+                .filter(|it| it["SubnetId"] == id)
+            {
                 let params = json!({"AssociationId": association["RouteTableAssociationId"]});
                 self.moto("ec2", "DisassociateRouteTable", &params).await?;
             }
