@@ -4,6 +4,7 @@ mod fields;
 mod kubeconfig;
 mod lifecycle;
 mod ownership;
+mod rich;
 mod takeover;
 mod updates;
 mod workload;
