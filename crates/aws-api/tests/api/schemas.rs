@@ -11,11 +11,27 @@ fn our_crds() -> Vec<Value> {
     crds().iter().map(|crd| json!(crd)).collect()
 }
 
+/// A rule must be the same, but what it says to a person is in our own words.
+fn drop_messages(schema: &mut Value) {
+    match schema {
+        Value::Array(items) => items.iter_mut().for_each(drop_messages),
+        Value::Object(fields) => {
+            if fields.get("rule").is_some_and(Value::is_string) {
+                fields.remove("message");
+            }
+            fields.values_mut().for_each(drop_messages);
+        }
+        _ => {}
+    }
+}
+
 #[test]
 fn crds_differ_from_upstream_only_as_intended() -> Result<()> {
     assert_eq!(our_crds().len(), 23);
     if let Some(upstream) = Upstream::find("aws") {
-        let mut differences = crd_differences(&our_crds(), &upstream.crds()?);
+        let (mut ours, mut theirs) = (our_crds(), upstream.crds()?);
+        ours.iter_mut().chain(&mut theirs).for_each(drop_messages);
+        let mut differences = crd_differences(&ours, &theirs);
         // One version is served, so there is nothing to convert.
         differences.retain(|it| !it.ends_with(r#".conversion: "None", not "Webhook""#));
         assert!(differences.is_empty(), "\n{}", differences.join("\n"));

@@ -38,10 +38,6 @@ pub fn begun(object: &ObjectMeta) -> Option<&str> {
     meta::annotation(object, BEGUN)
 }
 
-pub async fn destroy(owner: &Owner<'_>, name: &str) -> Result<(), Fault> {
-    remove(owner, name, false).await
-}
-
 pub async fn converge(
     pass: &Pass,
     owner: &Owner<'_>,
