@@ -7,7 +7,7 @@ use capstan_tests_aws::{Bed, Kind};
 use serde_json::{Value, json};
 
 use super::group_id;
-use super::network_fields::{add_rules, admits, ingress};
+use super::ingress::{add_rules, admits, ingress};
 
 const FIELDS: [&str; 2] = [
     "controlPlaneLoadBalancer",

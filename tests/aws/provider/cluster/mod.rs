@@ -5,6 +5,7 @@ mod deletion;
 mod existing;
 mod faults;
 mod fields;
+mod ingress;
 mod lifecycle;
 pub mod network_fields;
 mod takeover;
