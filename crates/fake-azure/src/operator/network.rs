@@ -105,11 +105,10 @@ impl Operator {
         let id = annotation(object, RESOURCE_ID).unwrap_or_default();
         let (uid, policy) = (text(object, "/metadata/uid"), annotation(object, POLICY));
         let is_skipped = policy == Some("skip");
-        let existing = subscription.get(id);
         let premise = json!([
             object["metadata"]["generation"],
             policy,
-            is_skipped && existing.is_some()
+            is_skipped && subscription.has(id)
         ]);
         if self.settled.lock().get(uid) == Some(&premise) {
             return Ok(());
