@@ -216,6 +216,8 @@ async fn an_autoscaler_owns_the_size_and_each_instance_has_a_machine() -> Result
     bed.gone(&machine).await?;
     bed.plane.delete(Ref::from(oldest)).await?;
     machines_match(1).await?;
+    // Core may be that late with a Machine.
+    bed.gone(&bed.apply(machine_of(oldest)).await?).await?;
     bed.remove(&pool).await
 }
 

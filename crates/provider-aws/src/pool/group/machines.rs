@@ -36,6 +36,10 @@ pub struct Roster {
     /// Not in the fingerprint, or each one made would cost a round of calls and end a back-off.
     #[serde(skip)]
     seats: Vec<Seat>,
+    /// Machines whose AWSMachine is gone, each with its instance's id. Core can make one just as
+    /// its AWSMachine is deleted, and would never remove it.
+    #[serde(skip)]
+    strays: Vec<(String, ObjectMeta)>,
 }
 
 struct Seat {
@@ -67,9 +71,22 @@ impl Roster {
                 machine: machine.map(|it| it.metadata.clone()),
             })
         });
+        let pool_label = label_value(meta::name(&owner.metadata));
+        let strays = machines.iter().filter_map(|machine| {
+            let is_of_pool =
+                machine.metadata.labels.as_ref()?.get(POOL_NAME_LABEL) == Some(&pool_label);
+            let to = machine
+                .infrastructure
+                .as_ref()
+                .filter(|to| to.is(&AwsMachine::KIND))?;
+            let is_gone = own.iter().all(|it| meta::name(&it.metadata) != to.name);
+            let instance = format!("i-{}", to.name.rsplit_once("-i-")?.1);
+            (is_of_pool && is_gone).then(|| (instance, machine.metadata.clone()))
+        });
         Ok(Self {
+            strays: strays.collect(),
             cluster: cluster.clone(),
-            pool_label: label_value(meta::name(&owner.metadata)),
+            pool_label,
             is_leaving: meta::is_deleting(&owner.metadata),
             seats: seats.collect(),
         })
@@ -89,6 +106,14 @@ impl Roster {
             match &seat.machine {
                 Some(machine) => writer.delete::<Machine>(machine).await?,
                 None => writer.delete::<AwsMachine>(&seat.own).await?,
+            }
+        }
+        for (instance, machine) in &self.strays {
+            if !present
+                .iter()
+                .any(|id| members::instance_id(id) == instance)
+            {
+                writer.delete::<Machine>(machine).await?;
             }
         }
         Ok(())
