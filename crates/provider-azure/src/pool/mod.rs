@@ -180,8 +180,9 @@ impl Infrastructure for Pools {
 
     fn amend(&self, reader: &Reader, object: &AzureMachinePool, record: &mut Record) {
         site::amend(reader, &mut record.binding);
-        // Those that cannot be read now are left to the garbage collector.
-        record.members = Member::all(reader, object, &record.cluster).unwrap_or_default();
+        let members = Member::all(reader, object, &record.cluster);
+        reader.depends_on(&members.as_ref().ok());
+        record.members = Some(members);
     }
 
     async fn credentials(&self, access: &Access<'_>, record: &Record) -> Result<Account, Fault> {

@@ -36,9 +36,9 @@ pub struct Record {
     /// scale set of the Go provider's is left as it is until they change.
     pub first_model: String,
     pub first_bootstrap: String,
-    /// Read anew during deletion.
+    /// Read anew during deletion. Those that cannot be read yet may be protected, so it waits.
     #[serde(skip)]
-    pub members: Vec<Member>,
+    pub members: Option<Result<Vec<Member>, Fault>>,
 }
 
 impl Record {
@@ -78,7 +78,8 @@ impl Record {
 
     /// The instances go with their scale set, undrained, so that no Pod can hold up the deletion.
     pub async fn destroy(&self, writer: &Writer, arm: &Arm, proof: &Proof, poll: Duration) -> Flow {
-        if let Some(member) = self.members.iter().find(|it| it.is_protected()) {
+        let members = self.members.clone().transpose()?.unwrap_or_default();
+        if let Some(member) = members.iter().find(|it| it.is_protected()) {
             let message = format!(
                 "{} or its Machine has the annotation capstan.dev/protect; remove it",
                 member.object.name()
@@ -98,12 +99,12 @@ impl Record {
         }
         match &set {
             Some(set) => force_out(arm, set, poll).await,
-            None => Ok(self.disband(writer).await?),
+            None => Ok(Self::disband(writer, &members).await?),
         }
     }
 
-    async fn disband(&self, writer: &Writer) -> Result<(), Fault> {
-        for member in &self.members {
+    async fn disband(writer: &Writer, members: &[Member]) -> Result<(), Fault> {
+        for member in members {
             member.dismiss(writer).await?;
             // Without its Cluster, core would never get as far.
             if member.machine.is_some() {

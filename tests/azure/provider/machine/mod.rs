@@ -1,9 +1,10 @@
 //! AzureMachine and its template.
 
 mod failures;
-pub mod fields;
+mod fields;
 mod lifecycle;
 pub mod takeover;
+pub mod variants;
 
 use std::ops::Deref;
 

@@ -3,7 +3,7 @@
 use capstan_testbed::fields::Ledger;
 
 use super::*;
-use crate::machine::fields::{Made, Variant};
+use crate::machine::variants::{Made, Variant};
 
 #[tokio::test]
 async fn every_field_of_azuremachinepool() -> Result<()> {

@@ -1,5 +1,7 @@
 //! Scale sets that the Go provider made, and those of others.
 
+use capstan_testbed::plane::owner_reference;
+
 use super::*;
 use crate::machine::takeover::{go_metadata, go_system, go_tags, node_subnet, reference_image};
 
@@ -67,7 +69,7 @@ async fn taking_over_changes_no_model_and_plan_warns_of_a_replacement() -> Resul
         let metadata = json!({
             "labels": {"cluster.x-k8s.io/cluster-name": CLUSTER, "cluster.x-k8s.io/pool-name": "old"},
             "finalizers": ["azuremachinepoolmachine.infrastructure.cluster.x-k8s.io"],
-            "ownerReferences": [capstan_testbed::plane::owner_reference(&pair.infrastructure)],
+            "ownerReferences": [with(owner_reference(&pair.infrastructure), json!({"controller": null}))],
         });
         ranch
             .create(with(member, json!({"metadata": metadata})))
