@@ -31,6 +31,16 @@ impl Writer {
         self.patch_as(&T::KIND, seen, patch).await
     }
 
+    /// As [`Self::patch`], for a change that has machines replaced, which `plan` warns of.
+    pub async fn patch_replacing_machines<T: Watched>(
+        &self,
+        seen: &ObjectMeta,
+        patch: Value,
+    ) -> Result<(), Fault> {
+        let change = Change::update("patch", describe(&T::KIND, seen)?).replacing_machines();
+        self.send_patch(&T::KIND, seen, patch, &change).await
+    }
+
     /// Does nothing to an object that is gone or going.
     pub async fn delete<T: Watched>(&self, seen: &ObjectMeta) -> Result<(), Fault> {
         self.delete_as(&T::KIND, seen).await
@@ -92,9 +102,19 @@ impl Writer {
     }
 
     async fn patch_as(&self, kind: &Kind, seen: &ObjectMeta, patch: Value) -> Result<(), Fault> {
-        let version = self.served(kind)?;
         let change = Change::update("patch", describe(kind, seen)?);
-        if !self.permit(kind, &change).await? {
+        self.send_patch(kind, seen, patch, &change).await
+    }
+
+    async fn send_patch(
+        &self,
+        kind: &Kind,
+        seen: &ObjectMeta,
+        patch: Value,
+        change: &Change,
+    ) -> Result<(), Fault> {
+        let version = self.served(kind)?;
+        if !self.permit(kind, change).await? {
             return Ok(());
         }
         let reply = self.api(kind, &version).patch(seen, "", patch).await?;

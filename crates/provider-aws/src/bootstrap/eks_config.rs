@@ -43,6 +43,10 @@ impl Bootstrap for EksConfig {
         &self.status.data_secret_name
     }
 
+    fn observed(&self) -> i64 {
+        self.status.observed_generation
+    }
+
     fn publish(&mut self, secret: String) {
         self.status.data_secret_name = secret;
         self.status.observed_generation = self.metadata.generation.unwrap_or_default();

@@ -18,13 +18,14 @@ const USUAL_SERVICE_CIDR: &str = "172.20.0.0/16";
 #[derive(Serialize)]
 pub struct Inputs {
     pub cluster: String,
+    pub is_for_pool: bool,
     pub target: Target,
     pub found: Option<SecretData>,
     sources: BTreeMap<String, SecretData>,
 }
 
 /// The cluster to join.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Target {
     pub name: String,
     /// The VPC's, if it has one.
@@ -69,6 +70,7 @@ impl Inputs {
         }
         Ok(Some(Self {
             cluster: meta::name(&cluster.metadata).into(),
+            is_for_pool: !is_for_machine,
             target,
             found,
             sources,
@@ -83,6 +85,13 @@ impl Inputs {
 }
 
 impl Target {
+    /// A cluster's range never changes, but EKS's word on it arrives only after a takeover.
+    pub fn without_service_cidr(&self) -> Self {
+        let mut target = self.clone();
+        target.endpoint.service_cidr.clear();
+        target
+    }
+
     async fn read(reader: &Reader, cluster: &Cluster, with_endpoint: bool) -> Result<Self, Fault> {
         let control_plane = control_plane_of(reader, cluster)?;
         if !cluster.infrastructure_provisioned {

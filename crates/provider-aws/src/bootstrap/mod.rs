@@ -2,10 +2,11 @@
 //!
 //! New bytes in a pool's Secret make a new launch template version, which replaces the nodes of a
 //! managed node group. So plain settings come out byte for byte as the Go provider's do, and a
-//! Secret that already means the same is left alone.
+//! Secret that already means the same is left alone. For the others, see [`inherited`].
 
 mod cloud_config;
 mod eks_config;
+mod inherited;
 mod inputs;
 mod mime;
 mod nodeadm;
@@ -28,6 +29,7 @@ use crate::eks::secrets::{self, Content};
 use crate::meta;
 use crate::options::EKS;
 use cloud_config::Host;
+use inherited::Inherited;
 use inputs::{Inputs, Target};
 
 const KEY: &str = "value";
@@ -55,6 +57,9 @@ trait Bootstrap: Stored {
 
     /// The Secret that the status names.
     fn published(&self) -> &str;
+
+    /// The generation that the Secret was last brought up to, or 0.
+    fn observed(&self) -> i64;
 
     fn publish(&mut self, secret: String);
 }
@@ -93,16 +98,25 @@ impl<B: Bootstrap> Controller for Configs<B> {
             let data = config.render(&inputs.target, &host);
             let found = inputs.found.as_ref();
             let stored = found.filter(|it| secrets::is_tied_to(it, config));
-            let stored = stored.and_then(|it| str::from_utf8(it.get(KEY)?).ok());
-            if !stored.is_some_and(|stored| mime::means_the_same(stored, &data)) {
+            let stored = stored.and_then(|it| Some((it, str::from_utf8(it.get(KEY)?).ok()?)));
+            let mut inherited = stored.and_then(|(secret, stored)| {
+                let asked = config.render(&inputs.target.without_service_cidr(), &host);
+                Inherited::of(secret.metadata(), stored, &asked)
+            });
+            let stays = inherited.as_ref().is_some_and(|it| it.still_holds(config))
+                || stored.is_some_and(|(_, stored)| mime::means_the_same(stored, &data));
+            if !stays {
                 let content = Content {
                     name: &name,
                     cluster: &inputs.cluster,
                     data: &[(KEY, &data)],
-                    annotations: &[],
+                    annotations: &[(inherited::WRITTEN, &inherited::digest(&data))],
+                    replaces_machines: inputs.is_for_pool,
                 };
                 secrets::store(pass.writer(), config, found, &content).await?;
+                inherited = None;
             }
+            inherited::note(config.meta_mut(), inherited);
         }
         config.publish(name);
         Ok(Progress::Done)

@@ -47,6 +47,10 @@ impl Bootstrap for NodeadmConfig {
         &self.status.data_secret_name
     }
 
+    fn observed(&self) -> i64 {
+        self.status.observed_generation
+    }
+
     fn publish(&mut self, secret: String) {
         self.status.data_secret_name = secret;
         self.status.initialization.data_secret_created = Some(true);

@@ -15,6 +15,8 @@ pub struct Content<'a> {
     pub cluster: &'a str,
     pub data: &'a [(&'a str, &'a str)],
     pub annotations: &'a [(&'a str, &'a str)],
+    /// Whether `plan` warns of a rewrite.
+    pub replaces_machines: bool,
 }
 
 /// Refuses a Secret that was not made for an object of this kind and name.
@@ -52,7 +54,15 @@ pub async fn store<T: Watched>(
     }
     if let Some(found) = found {
         require_owned(found, owner)?;
-        return writer.patch::<Secret>(found.metadata(), secret).await;
+        let seen = found.metadata();
+        return match content.replaces_machines {
+            true => {
+                writer
+                    .patch_replacing_machines::<Secret>(seen, secret)
+                    .await
+            }
+            false => writer.patch::<Secret>(seen, secret).await,
+        };
     }
     secret["metadata"]["name"] = content.name.into();
     secret["metadata"]["labels"] = json!({CLUSTER_NAME_LABEL: content.cluster});

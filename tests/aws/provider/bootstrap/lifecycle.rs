@@ -1,16 +1,13 @@
 //! When a Secret is written, and when it is left alone.
 
 use anyhow::Result;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use capstan_testbed::plane::{condition, owner_reference};
+use capstan_testbed::plane::condition;
 use capstan_tests_aws::Bed;
 use capstan_tests_aws::manifests::object;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::reading::{one_document, part};
-use super::{
-    AUTHORITY, EKS_NAME, ENDPOINT, cluster, data, initialise, of_machine, of_pool, running_cluster,
-};
+use super::{AUTHORITY, EKS_NAME, ENDPOINT, cluster, data, initialise, of_machine, of_pool};
 
 const AVAILABLE: &str = "DataSecretAvailable";
 
@@ -89,49 +86,5 @@ async fn a_pools_data_follows_its_spec_and_a_machines_is_written_once() -> Resul
     let clash = of_pool(&bed, &cluster, object("EKSConfig", "motd", json!({}))).await?;
     bed.says(&clash, AVAILABLE, "NameClash").await?;
     assert_eq!(bed.plane.get(bed.secret("motd")).await?, before);
-    Ok(())
-}
-
-#[tokio::test]
-async fn a_pools_secret_from_the_go_provider_is_not_rewritten() -> Result<()> {
-    let bed = Bed::new("boot-go").await?;
-    let cluster = running_cluster(&bed).await?;
-    let script = format!(
-        "#cloud-config\nruncmd:\n  - \"date\"\n  - /etc/eks/bootstrap.sh {EKS_NAME} \
-         --kubelet-extra-args '--node-labels=a=b'\nntp:\n  enabled: true\n  servers:\n"
-    );
-    let mime = format!(
-        "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"//\"\n\n\n--//\n\
-         Content-Type: application/node.eks.aws\n\n---\napiVersion: node.eks.aws/v1alpha1\n\
-         kind: NodeConfig\nspec:\n  cluster:\n    name: {EKS_NAME}\n    apiServerEndpoint: {ENDPOINT}\n    \
-         certificateAuthority: {AUTHORITY}\n    cidr: 172.20.0.0/16\n  kubelet:\n    config:\n      \
-         maxPods: 20\n      \n\n--//--"
-    );
-    let scripted = json!({
-        "preBootstrapCommands": ["date"], "kubeletExtraArgs": {"node-labels": "a=b"}, "ntp": {"enabled": true},
-    });
-    for (kind, spec, data) in [
-        ("EKSConfig", scripted, script),
-        (
-            "NodeadmConfig",
-            json!({"kubelet": {"config": {"maxPods": 20}}}),
-            mime,
-        ),
-    ] {
-        let name = kind.to_lowercase();
-        let mut config = object(kind, &name, spec);
-        config["metadata"]["annotations"] = json!({"cluster.x-k8s.io/paused": ""});
-        let config = of_pool(&bed, &cluster, config).await?;
-        let metadata = json!({"name": name, "ownerReferences": [owner_reference(&config)]});
-        let data = json!({"value": BASE64_STANDARD.encode(data)});
-        let secret =
-            json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data});
-        let secret: Value = bed.apply(secret).await?;
-        bed.plane
-            .annotate(&config, "cluster.x-k8s.io/paused", None)
-            .await?;
-        bed.ready(&config).await?;
-        assert_eq!(bed.plane.get(&secret).await?, secret, "{kind}");
-    }
     Ok(())
 }

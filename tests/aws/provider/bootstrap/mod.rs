@@ -3,6 +3,7 @@
 mod fields;
 mod lifecycle;
 mod reading;
+mod takeover;
 mod text;
 
 use anyhow::Result;

@@ -170,6 +170,28 @@ async fn a_control_plane_that_was_never_finished_deletes_clean() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_policy_without_the_optional_parts_holds_up_neither_readiness_nor_deletion() -> Result<()>
+{
+    let gates = "--feature-gates=EventBridgeInstanceState=true";
+    let bed = Bed::with("eks-policy", &[gates]).await?;
+    let network = bed.aws.network(2).await?;
+    let before = bed.aws.inventory().await?;
+    let denials = ["GetQueueUrl", "GetOpenIDConnectProvider"]
+        .map(|action| bed.aws.inject(On::action(action), Fault::Deny));
+    let eks = bed.eks("web", in_network(&network, json!({}))).await?;
+    assert!(denials[0].hits() > 0);
+    denials[0].lift();
+
+    bed.edit(&eks.control_plane, json!({"associateOIDCProvider": true}))
+        .await?;
+    bed.not_ready(&eks.control_plane, "iam:GetOpenIDConnectProvider")
+        .await?;
+    bed.remove_eks(&eks).await?;
+    assert_eq!(bed.aws.inventory().await?, before);
+    Ok(())
+}
+
+#[tokio::test]
 async fn without_its_gates_the_provider_changes_nothing_in_iam() -> Result<()> {
     let gates = "--feature-gates=EKSEnableIAM=false,EKSAllowAddRoles=false";
     let bed = Bed::with("eks-gates", &[gates]).await?;

@@ -171,11 +171,13 @@ impl Run<'_> {
         steps.note(self.access_entries(&object.spec, found).await)?;
         steps.note(self.oidc_provider(object, found).await)?;
         if self.controller.follows_instances {
-            steps.note(
-                events::converge(&self.owner())
-                    .await
-                    .map(|()| Progress::Done),
-            )?;
+            match events::converge(&self.owner()).await {
+                // Machines are polled all the same, so the cluster is ready without it.
+                Err(Fault::Rejected(why) | Fault::Transient(why)) => {
+                    pass.writer().warn(&object.metadata, &why).await;
+                }
+                outcome => outcome?,
+            }
         }
         let (updated, is_busy) = self.update(pass, object, found).await;
         steps.note(updated)?;

@@ -55,7 +55,17 @@ impl Run<'_> {
         }
         let (proof, region) = (&self.saved.proof, self.aws.region());
         for arn in arns {
-            let Some(found) = self.aws.oidc_provider(&arn).await? else {
+            let found = match self.aws.oidc_provider(&arn).await {
+                // None is made without this read, so its refusal is why none was ever seen.
+                Err(Fault::Rejected(why))
+                    if recorded.is_empty() && why.reason == "MissingPermission" =>
+                {
+                    tracing::warn!("No OIDC provider is looked for: {why}");
+                    None
+                }
+                found => found?,
+            };
+            let Some(found) = found else {
                 continue;
             };
             // Only its issuer ties it to this very cluster; a recorded ARN may be anybody's.

@@ -12,7 +12,7 @@ pub(super) const KEY: &str = capstan_workload::SECRET_KEY;
 pub(super) const SERVICE_CIDR: &str = "capstan.dev/service-cidr";
 
 /// What a kubeconfig Secret says of its cluster.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Endpoint {
     pub url: String,
     /// PEM in base64.

@@ -116,6 +116,7 @@ impl Controller for Kubeconfigs {
                     &file::for_users(&found, &object.spec.token_method)?,
                 )],
                 annotations: &[],
+                replaces_machines: false,
             };
             secrets::store(pass.writer(), object, inputs.user.as_ref(), &content).await?;
         }
@@ -164,6 +165,7 @@ impl Inputs {
                 (RENEW_AT, &(Timestamp::now() + wait).to_string()),
                 (file::SERVICE_CIDR, &cluster.service_cidr),
             ],
+            replaces_machines: false,
         };
         secrets::store(pass.writer(), object, self.admin.as_ref(), &content).await?;
         pass.recheck_after(wait);
