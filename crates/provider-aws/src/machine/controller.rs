@@ -59,7 +59,7 @@ impl Inputs {
     }
 }
 
-fn role(is_control_plane: bool) -> &'static str {
+pub fn role(is_control_plane: bool) -> &'static str {
     if is_control_plane {
         "control-plane"
     } else {

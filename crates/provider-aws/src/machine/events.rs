@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::Owner;
 use super::owner::{read_mark, write_mark};
+use super::permission::or_nothing;
 
 pub(super) const SOURCE: &str = "aws.ec2";
 pub(super) const DETAIL_TYPE: &str = "EC2 Instance State-change Notification";
@@ -45,8 +46,9 @@ pub async fn converge(owner: &Owner<'_>) -> Result<(), Fault> {
     Ok(())
 }
 
+/// `clusterawsadm` grants neither service unless it is asked to.
 pub async fn destroy(owner: &Owner<'_>) -> Result<(), Fault> {
-    if let Some((_, ownership)) = find_rule(owner).await?
+    if let Some((_, ownership)) = or_nothing(find_rule(owner).await)?
         && ownership.may_destroy()?
     {
         let rule = rule_name(owner);
@@ -56,7 +58,7 @@ pub async fn destroy(owner: &Owner<'_>) -> Result<(), Fault> {
             .await?;
         owner.aws.delete_rule(&rule).await?;
     }
-    if let Some((queue, ownership)) = find_queue(owner).await?
+    if let Some((queue, ownership)) = or_nothing(find_queue(owner).await)?
         && ownership.may_destroy()?
     {
         owner.aws.delete_queue(&queue).await?;

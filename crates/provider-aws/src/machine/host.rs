@@ -4,7 +4,7 @@ use capstan_aws::{Aws, Tags};
 use capstan_reconcile::{Fault, Proof};
 
 use super::owner::search_tags;
-use super::title;
+use super::{permission, title};
 use crate::marks;
 
 /// `known` is the host that the machine's status names.
@@ -24,8 +24,18 @@ pub async fn provide(
     aws.allocate_host(instance_type, zone, &token, &tags).await
 }
 
-pub async fn release(aws: &Aws, proof: &Proof, known: Option<&str>) -> Result<(), Fault> {
-    for id in find(aws, proof, known).await? {
+pub async fn release(
+    aws: &Aws,
+    proof: &Proof,
+    known: Option<&str>,
+    was_launched: bool,
+) -> Result<(), Fault> {
+    let mut found = find(aws, proof, known).await;
+    // An allocation begins with the same search.
+    if known.is_none() && !was_launched {
+        found = permission::or_nothing(found);
+    }
+    for id in found? {
         aws.release_host(&id).await?;
     }
     Ok(())

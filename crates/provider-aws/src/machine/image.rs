@@ -78,8 +78,8 @@ pub async fn find(
         "" => X86,
         name => architecture(name, &aws.instance_type(name).await?)?,
     };
-    let lookup = lookup.or(&site.lookup);
-    if !site.is_eks || lookup != Lookup::default() {
+    if !takes_amazons(site, ami, lookup) {
+        let lookup = lookup.or(&site.lookup);
         return Ok(by_name(aws, &lookup, architecture, version).await?.id);
     }
     let parameter = eks_parameter(&ami.eks_lookup_type, architecture, version);
@@ -88,6 +88,11 @@ pub async fn find(
             format!("Amazon publishes no AMI at {parameter}; set ami.eksLookupType or ami.id");
         Fault::rejected(INVALID, message)
     })
+}
+
+/// Whether the AMI is one of Amazon's for EKS, among which `eksLookupType` chooses.
+pub fn takes_amazons(site: &Site, ami: &AmiReference, lookup: &Lookup) -> bool {
+    site.is_eks && given_id(ami).is_none() && lookup.or(&site.lookup) == Lookup::default()
 }
 
 pub fn given_id(ami: &AmiReference) -> Option<&str> {

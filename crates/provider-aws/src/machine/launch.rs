@@ -98,8 +98,32 @@ impl Run<'_> {
             "SuccessfulCreate",
             format!("launched instance {}", instance.id),
         );
+        for message in overruled(&spec, site, &lookup, &image) {
+            self.pass.event("SettingNotApplied", message);
+        }
         Ok(instance)
     }
+}
+
+/// The settings that this launch has no use for. The Go provider's objects and templates often
+/// have them, so a refusal would block their scaling.
+fn overruled(spec: &AwsMachineSpec, site: &Site, lookup: &Lookup, image: &Image) -> Vec<String> {
+    let mut messages = Vec::new();
+    let (ami, root) = (&image.id, &image.root_device);
+    let device = spec.root_volume.as_ref().map(|it| it.device_name.trim());
+    if let Some(device) = device.filter(|it| !it.is_empty() && *it != root.as_str()) {
+        messages.push(format!(
+            "rootVolume.deviceName is {device:?}, but AMI {ami} boots from {root}, so the volume \
+             is there; remove the field"
+        ));
+    }
+    if !spec.ami.eks_lookup_type.is_empty() && !image::takes_amazons(site, &spec.ami, lookup) {
+        messages.push(format!(
+            "ami.eksLookupType did not choose AMI {ami}: it applies only on EKS, with neither \
+             ami.id nor an imageLookup field set; remove it or those"
+        ));
+    }
+    messages
 }
 
 /// All of the request that needs no call.
@@ -273,6 +297,32 @@ mod tests {
         assert_eq!(key(json!({}), Some("ops"), false), "ops");
         assert_eq!(key(json!({}), None, false), "default");
         assert_eq!(key(json!({}), None, true), "");
+    }
+
+    #[test]
+    fn a_setting_is_reported_only_where_it_is_not_in_effect() {
+        let image = Image {
+            root_device: "/dev/xvda".into(),
+            ..Image::default()
+        };
+        let root = |device| json!({"rootVolume": {"size": 8, "deviceName": device}});
+        let family = |id: Option<&str>| json!({"ami": {"eksLookupType": "AmazonLinux", "id": id}});
+        for (spec, is_eks, reported) in [
+            (root(""), false, 0),
+            (root("/dev/xvda"), false, 0),
+            (root("/dev/sda1"), false, 1),
+            (family(None), true, 0),
+            (family(None), false, 1),
+            (family(Some("ami-1")), true, 1),
+        ] {
+            let site = Site {
+                is_eks,
+                ..Site::default()
+            };
+            let typed = serde_json::from_value(spec.clone()).unwrap();
+            let messages = overruled(&typed, &site, &Lookup::default(), &image);
+            assert_eq!(messages.len(), reported, "{spec}");
+        }
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod launch;
 mod listener;
 mod membership;
 mod owner;
+mod permission;
 mod pieces;
 mod record;
 mod report;

@@ -84,7 +84,7 @@ impl Pieces {
         if self.is_named_for(&mark.namespace, &mark.name) {
             return Ownership::Ours;
         }
-        let claim = (!self.is_ours_by_shape()).then(|| self.claim());
+        let claim = self.is_gos_by_shape().then(|| self.claim());
         proof.owns(&self.claim(), None, claim.as_deref())
     }
 
@@ -155,8 +155,18 @@ impl Pieces {
         }
     }
 
+    fn below_root(&self) -> Option<&str> {
+        let mut roots = [SECRETS, PARAMETERS].into_iter();
+        roots.find_map(|root| self.prefix.strip_prefix(root))
+    }
+
     fn uuid(&self) -> Option<Uuid> {
-        Uuid::try_parse(self.prefix.rsplit('/').next()?).ok()
+        Uuid::try_parse(self.below_root()?).ok()
+    }
+
+    /// The spec can name any entry of the account, so no other name may be claimed.
+    fn is_gos_by_shape(&self) -> bool {
+        self.uuid().is_some() && !self.is_ours_by_shape()
     }
 
     fn is_ours_by_shape(&self) -> bool {
@@ -165,9 +175,8 @@ impl Pieces {
 
     fn is_named_for(&self, namespace: &str, name: &str) -> bool {
         let own = id(&format!("{namespace}/{name}"));
-        let mut roots = [SECRETS, PARAMETERS].into_iter();
-        let rest = roots.find_map(|root| self.prefix.strip_prefix(root));
-        rest.is_some_and(|rest| rest.len() == own.len() && rest.get(..STEM) == own.get(..STEM))
+        self.below_root()
+            .is_some_and(|rest| rest.len() == own.len() && rest.get(..STEM) == own.get(..STEM))
     }
 }
 
@@ -213,8 +222,23 @@ mod tests {
             prefix: prefix.clone(),
             count: i32::MAX,
         };
-        assert!(!pieces.is_ours_by_shape());
+        assert!(pieces.is_gos_by_shape() && !pieces.is_ours_by_shape());
         assert_eq!(pieces.names()[1], format!("{prefix}-1"));
         assert_eq!(pieces.names().len(), 400);
+    }
+
+    #[test]
+    fn no_other_name_passes_for_the_go_providers() {
+        for prefix in [
+            "prod/db",
+            "/prod/0f8fad5b-d9cb-469f-a165-70867728950e",
+            "aws.cluster.x-k8s.io/db",
+        ] {
+            let pieces = Pieces {
+                prefix: prefix.into(),
+                count: 1,
+            };
+            assert!(!pieces.is_gos_by_shape(), "{prefix}");
+        }
     }
 }

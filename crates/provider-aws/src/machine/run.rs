@@ -101,6 +101,7 @@ impl Run<'_> {
             }
             // A machine has one instance for life, since its Node and its data are that one's.
             None => {
+                object.status.ready = Some(false);
                 let message = format!("EC2 has no instance {id}; delete the Machine to replace it");
                 Err(Fault::transient("InstanceNotFound", message))
             }

@@ -7,11 +7,12 @@ use capstan_aws_api::machine::{
 use capstan_reconcile::{Fault, Ownership, Proof, SecretData};
 use serde::{Deserialize, Serialize};
 
+use super::controller::role;
 use super::owner::{read_mark, write_mark};
 use super::pieces::Pieces;
 use super::record::{instance_id, merge};
 use super::site::{Bucket, Site};
-use super::{ignition, title, user_data};
+use super::{ignition, permission, title, user_data};
 use crate::meta;
 
 /// On a machine whose stash has been deleted.
@@ -131,11 +132,7 @@ impl Stash {
             return Ok(());
         };
         match object.delete(aws, proof).await {
-            Err(Fault::Rejected(why))
-                if object.best_effort && why.reason == "MissingPermission" =>
-            {
-                Ok(())
-            }
+            Err(fault) if object.best_effort && permission::is_missing(&fault) => Ok(()),
             outcome => outcome,
         }
     }
@@ -237,13 +234,16 @@ impl Object {
         }
     }
 
+    fn is_named_for(&self, machine: &str) -> bool {
+        let keys = [true, false].map(|it| format!("{}/{machine}", role(it)));
+        keys.contains(&self.key)
+    }
+
     async fn ownership(&self, aws: &Aws, proof: &Proof) -> Result<Option<Ownership>, Fault> {
         let own = proof.mark();
-        let is_named_so = self
-            .key
-            .split_once('/')
-            .is_some_and(|(_, name)| name == own.name);
-        let claim = is_named_so.then(|| title::claim_by_name(&own.namespace, &own.name));
+        let claim = self
+            .is_named_for(&own.name)
+            .then(|| title::claim_by_name(&own.namespace, &own.name));
         let resource = format!("s3://{}/{}", self.bucket, self.key);
         let mark = aws.object_mark(&self.bucket, &self.key).await?;
         Ok(mark.map(|mark| proof.owns(&resource, read_mark(&mark).as_ref(), claim.as_deref())))
@@ -264,5 +264,27 @@ impl Object {
             aws.delete_object(&self.bucket, &self.key).await?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_roles_folder_holds_a_machines_data() {
+        for (key, is_its) in [
+            ("node/web", true),
+            ("control-plane/web", true),
+            ("backups/web", false),
+            ("node/db", false),
+        ] {
+            let object = Object {
+                bucket: "b".into(),
+                key: key.into(),
+                best_effort: false,
+            };
+            assert_eq!(object.is_named_for("web"), is_its, "{key}");
+        }
     }
 }

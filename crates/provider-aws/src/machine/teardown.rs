@@ -6,7 +6,7 @@ use capstan_reconcile::{Fault, Progress, Proof};
 
 use super::controller::Machines;
 use super::record::Record;
-use super::{address, groups, host, membership, title};
+use super::{address, groups, host, membership, permission, title};
 use crate::steps::Steps;
 
 pub async fn destroy(
@@ -36,7 +36,12 @@ pub async fn destroy(
     if let Some(instance) = instances.iter().find(|it| !it.is_terminated()) {
         return pending(format!("instance {} is shutting down", instance.id));
     }
-    tidy(record.stash.remove(aws, proof).await)?;
+    let was_launched = record.instance.is_some() || !instances.is_empty();
+    match record.stash.remove(aws, proof).await {
+        // The record names the data before it is stored, which may have been what was refused.
+        outcome if !was_launched => tidy(permission::or_nothing(outcome))?,
+        outcome => tidy(outcome)?,
+    }
     let may_yet_show =
         instances.is_empty() && !is_foreign && !record.hints.was_seen && record.pool.is_none();
     if may_yet_show && machines.doubts.is_open(token) {
@@ -60,7 +65,8 @@ pub async fn destroy(
         }
     }
     if record.has_host {
-        tidy(host::release(aws, proof, record.hints.host.as_deref()).await)?;
+        let known = record.hints.host.as_deref();
+        tidy(host::release(aws, proof, known, was_launched).await)?;
     }
     steps.outcome().inspect(|_| {
         machines.doubts.forget(token);

@@ -210,3 +210,14 @@ async fn an_event_tells_a_machine_at_once_that_its_instance_has_ended() -> Resul
     bed.remove(&cluster).await?;
     bed.assert_account_empty().await
 }
+
+#[tokio::test]
+async fn a_cluster_that_may_not_use_events_is_still_deleted() -> Result<()> {
+    let bed = Bed::with("deaf", &[EVENTS]).await?;
+    for action in ["DescribeRule", "GetQueueUrl"] {
+        bed.aws.inject(On::action(action), Fault::Deny);
+    }
+    let cluster = bed.cluster("web", json!({})).await?;
+    bed.remove(&cluster).await?;
+    bed.assert_account_empty().await
+}

@@ -1,4 +1,4 @@
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use capstan_testbed::plane::{condition, text};
 use capstan_tests_aws::{Bed, Fault, Kind, On, images, tags};
 use serde_json::{Value, json};
@@ -190,6 +190,58 @@ async fn each_failed_launch_has_its_class_and_names_its_cause() -> Result<()> {
     futures::future::try_join_all(machines.iter().map(|it| bed.remove(&it.0))).await?;
     assert_eq!(bed.aws.inventory().await?, before);
     Ok(())
+}
+
+#[tokio::test]
+async fn a_permission_that_stopped_the_launch_does_not_stop_the_deletion() -> Result<()> {
+    let bed = Bed::new("unpermitted").await?;
+    let (cluster, _) = bed.given_cluster("web", 1, json!({})).await?;
+    let before = bed.aws.inventory().await?;
+    for action in ["PutParameter", "DeleteParameter", "DescribeHosts"] {
+        bed.aws.inject(On::action(action), Fault::Deny);
+    }
+    let stored = json!({"cloudInit": {"secureSecretsBackend": "ssm-parameter-store"}});
+    let hosted = json!({"tenancy": "host", "hostAffinity": "host", "dynamicHostAllocation": {}});
+    for (name, spec, action) in [
+        ("stored", stored, "ssm:PutParameter"),
+        ("hosted", hosted, "ec2:DescribeHosts"),
+    ] {
+        let machine = bed.begin_machine(&cluster, name, spec).await?;
+        bed.not_ready(&machine.infrastructure, action).await?;
+        bed.remove(&machine).await?;
+    }
+    assert_eq!(bed.aws.inventory().await?, before);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_machine_whose_instance_is_no_longer_listed_is_not_ready() -> Result<()> {
+    let bed = Bed::new("unlisted").await?;
+    let (cluster, _) = bed.given_cluster("web", 1, json!({})).await?;
+    let spec = json!({"providerID": "aws:///us-east-1a/i-0123456789abcdef0"});
+    let machine = super::takeover::inherit(&bed, &cluster, "one", spec).await?;
+    let object = &machine.infrastructure;
+    bed.not_ready(object, "EC2 has no instance").await?;
+    bed.shows(object, "/status/ready", json!(false)).await?;
+    bed.remove(&machine).await
+}
+
+#[tokio::test]
+async fn settings_that_a_launch_has_no_use_for_are_reported() -> Result<()> {
+    let bed = Bed::new("overruled").await?;
+    let (cluster, _) = bed.given_cluster("web", 1, json!({})).await?;
+    let root = json!({"size": 40, "deviceName": "/dev/sdz"});
+    let spec = json!({"rootVolume": root, "ami": {"eksLookupType": "AmazonLinux2023"}});
+    let machine = bed.machine(&cluster, "one", spec).await?;
+    bed.until(&machine.infrastructure, "the Events", async || {
+        let events = json!(bed.plane.events(&bed.namespace, "one").await?).to_string();
+        for words in ["rootVolume.deviceName is", "ami.eksLookupType did not"] {
+            ensure!(events.contains(words), "{events}");
+        }
+        Ok(())
+    })
+    .await?;
+    bed.remove(&machine).await
 }
 
 #[tokio::test]
