@@ -91,8 +91,13 @@ pub(crate) fn failure(doing: &str, report: &Value) -> Fault {
 }
 
 fn classify(doing: &str, status: Option<u16>, error: &Value) -> Fault {
-    let inner = items(&error["details"]).iter();
-    let known = std::iter::once(error).chain(inner).find_map(|error| {
+    let all = || std::iter::once(error).chain(items(&error["details"]));
+    // Its text quotes what the extension printed, which may be secret.
+    if let Some(code) = all().map(code).find(|it| it.starts_with("VMExtension")) {
+        let message = format!("cannot {doing} ({code}); see the extension's status in Azure");
+        return Fault::rejected(OPERATION_FAILED, message);
+    }
+    let known = all().find_map(|error| {
         let said = error["message"].as_str().unwrap_or_default().to_lowercase();
         Some((error, by_code(&code(error), &said)?))
     });
@@ -156,6 +161,8 @@ fn by_code(code: &str, said: &str) -> Option<Verdict> {
         _ if code.starts_with("RetryableError") || code.starts_with("CanceledAndSuperseded") => {
             BUSY
         }
+        // The instance has gone since it was read.
+        "InvalidParameter" if said.contains("not an active virtual machine scale set vm") => BUSY,
         "PrincipalNotFound" => (
             Fault::transient,
             RESOURCE_BUSY,
@@ -316,6 +323,24 @@ mod tests {
         assert_eq!(why.reason, SIZE_UNAVAILABLE);
         assert!(!why.message.contains("17"));
         assert_eq!(why.detail.unwrap(), "request 17");
+    }
+
+    #[test]
+    fn an_extensions_output_is_kept_nowhere() {
+        let own = json!({"code": "VMExtensionProvisioningError", "message": "[stdout] token"});
+        let outer = json!({"code": "Failed", "message": "[stdout] token", "details": [own]});
+        for error in [&own, &outer] {
+            let why = failure("do it", &json!({"error": error})).why();
+            assert_eq!(why.reason, OPERATION_FAILED);
+            assert!(!why.to_string().contains("token"));
+        }
+    }
+
+    #[test]
+    fn an_instance_that_has_just_gone_is_no_refusal() {
+        let said = "The instanceId 3 is not an active Virtual Machine Scale Set VM instanceId.";
+        let fault = refusal("do it", &reply(400, "InvalidParameter", said));
+        assert_eq!(fault.class(), "transient");
     }
 
     #[test]

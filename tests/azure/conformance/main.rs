@@ -52,6 +52,11 @@ fn error(status: u16, code: &str) -> Reply {
     )
 }
 
+/// ASO sends each of its objects again after a move, which renews the ETag and nothing else.
+fn without_etag(shown: &Value) -> String {
+    shown.to_string().replace(&shown["etag"].to_string(), "")
+}
+
 impl SelfManaged {
     fn cloud(&self) -> Result<&(Azure, Login)> {
         self.cloud.get().context("no plane was prepared")
@@ -82,7 +87,7 @@ impl SelfManaged {
             let name = text(&shown, "/id")[group.len()..].to_owned();
             Resource {
                 id: format!("{group}{name}"),
-                state: shown.to_string(),
+                state: without_etag(&shown),
                 name,
             }
         };
@@ -128,7 +133,7 @@ impl Fixtures for SelfManaged {
             anyhow::Ok((azure, login))
         };
         let (azure, _) = self.cloud.get_or_try_init(start).await?;
-        plane.apply_crds(&azure.crds()).await?;
+        plane.apply_crds(&azure.schemaless_crds()).await?;
         azure.operate(plane).await
     }
 
@@ -262,7 +267,13 @@ impl Fixtures for SelfManaged {
             .step_by(2)
             .filter(|it| **it != "providers");
         let kinds: Vec<_> = kinds.copied().collect();
-        let call = format!("{} {}", request.method, kinds.join("/"));
+        let call = match (&effect, kinds.join("/")) {
+            // The sample loses the lease twice at each name of a create, so the small ones share.
+            (Effect::Create { kind, .. }, own) if !own.starts_with("virtualMachine") => {
+                format!("PUT a part of {kind}")
+            }
+            (_, own) => format!("{} {own}", request.method),
+        };
         Some(Mutation { call, effect })
     }
 

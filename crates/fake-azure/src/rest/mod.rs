@@ -4,6 +4,7 @@
 
 mod balancers;
 mod catalogue;
+mod envelope;
 mod error;
 mod governance;
 mod http;
@@ -13,9 +14,11 @@ mod machines;
 mod network;
 mod operations;
 mod path;
+mod profile;
 mod read;
 mod references;
 mod scale_sets;
+mod security_groups;
 mod state;
 mod subscription;
 mod write;

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::envelope::identify;
 use super::error::{ArmError, Result, require};
 use super::json::{at, default, get, guid, has, items, items_mut, same, text};
-use super::machines::{admit_identity, admit_profile, birth, check_acceleration, check_extension};
 use super::operations::Work;
 use super::path;
+use super::profile::{admit_identity, admit_profile, birth, check_acceleration, check_extension};
 use super::state::{State, state_of};
-use super::write::identify;
 
 const PROFILE: &str = "/properties/virtualMachineProfile";
 const MODE: &str = "/properties/orchestrationMode";

@@ -118,6 +118,10 @@ impl Subscription {
         Ok(state.viewer(false).get(path).unwrap_or_default())
     }
 
+    pub fn has(&self, id: &str) -> bool {
+        self.state().find(id).is_some()
+    }
+
     pub fn get(&self, id: &str) -> Option<Value> {
         self.state().viewer(false).get(id).ok()
     }
