@@ -308,6 +308,10 @@ impl World {
                 "EnableDns64": false, IPV6: Vec::from_iter(ipv6),
             }),
         );
+        if params["Ipv6Native"] == true {
+            // moto counts the IPv6 addresses, which overflow the field. EC2 counts only IPv4.
+            self.amend(&id, json!({"AvailableIpAddressCount": 0}));
+        }
         self.created(Kind::Subnet, "CreateSubnet", &id).await
     }
 

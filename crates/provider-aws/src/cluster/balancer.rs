@@ -132,6 +132,7 @@ impl Balancers<'_> {
                 .retag_balancer(balancer.handle(), &tags, &wanted)
                 .await?;
             if !balancer.is_classic() {
+                self.finish_retiring(&balancer, &mut tags).await?;
                 self.listeners(spec, &balancer, &wanted).await?;
             }
         }

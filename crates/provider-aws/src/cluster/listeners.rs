@@ -16,6 +16,8 @@ const ADDITIONAL_PREFIX: &str = "additional-listener-";
 const LONGEST_NAME: usize = 32;
 /// Says what the attribute was set to, since `clusterawsadm` grants no way to read it.
 const CLIENT_IP_TAG: &str = "capstan.dev/preserve-client-ip";
+/// On a load balancer, names a group that is being removed and may no longer be listed under it.
+const RETIRING_TAG: &str = "capstan.dev/retiring";
 
 struct Wanted {
     prefix: &'static str,
@@ -224,15 +226,46 @@ impl Balancers<'_> {
         }
         for group in &groups {
             if own_tags(group).is_some() && group.name.starts_with(ADDITIONAL_PREFIX) {
+                let mut note = Tags::from([(RETIRING_TAG.into(), group.name.clone())]);
+                aws.tag_balancer(&balancer.arn, &note).await?;
                 for listener in &listeners {
                     if listener.group == group.arn {
                         aws.delete_listener(listener).await?;
                     }
                 }
-                aws.delete_target_group(group).await?;
+                self.finish_retiring(balancer, &mut note).await?;
             }
         }
         Ok(())
+    }
+
+    /// Deletes the group that the load balancer's `tags` name, unless it still has its listener.
+    pub(super) async fn finish_retiring(
+        &self,
+        balancer: &Balancer,
+        tags: &mut Tags,
+    ) -> Result<(), Fault> {
+        let (site, aws) = (self.site, self.site.aws);
+        let Some(name) = tags.remove(RETIRING_TAG) else {
+            return Ok(());
+        };
+        if let Some(group) = aws.target_group(&name).await? {
+            if aws
+                .listeners(balancer)
+                .await?
+                .iter()
+                .any(|it| it.group == group.arn)
+            {
+                // The list may be behind, so the note stays.
+                return Ok(());
+            }
+            let found = aws.balancer_tags(vec![group.arn.clone()]).await?;
+            if found.values().any(|tags| site.is_marked(tags)) {
+                aws.delete_target_group(&group).await?;
+            }
+        }
+        aws.untag_balancer(&balancer.arn, &[RETIRING_TAG.into()])
+            .await
     }
 
     /// Until it has its listener, a group is found only by its name.

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use capstan_testbed::plane::{condition, items, text};
-use capstan_tests_aws::{Bed, Kind, manifests, tags};
+use capstan_tests_aws::{Bed, Fault, Kind, On, manifests, tags};
 use serde_json::{Value, json};
 
 use super::{CLOUD_KEY, OWNED_KEY, ROLE_KEY, group_id, rules, tag, target};
@@ -154,6 +154,10 @@ async fn changes_are_applied_and_drift_is_repaired() -> Result<()> {
         "controlPlaneLoadBalancer": balancer,
         "network": {"additionalNodeIngressRules": [rule("58", -1, -1), rule("50", 1, 2), rule("-1", 0, 0)]},
     });
+    // A group that has lost its listener is no longer listed under the load balancer.
+    let in_use = Fault::error("ResourceInUse", "The target group is in use by a listener");
+    bed.aws
+        .inject(On::action("DeleteTargetGroup").times(1), in_use);
     bed.edit(&cluster, change).await?;
     let note = bed
         .says(&cluster, "LoadBalancerReady", "SettingsNotApplied")
