@@ -13,60 +13,15 @@ use crate::eks::Eks;
 use crate::error::{Answer, ApiError, GAP};
 use crate::json::{Json, new_id};
 use crate::world::{Settings, Viewer, World};
-use crate::{Fault, Injected, Kind, On, REGION, images};
+use crate::{Call, Fault, Injected, Kind, On, REGION, images};
 
-const READS: [&str; 6] = ["Assume", "Describe", "Get", "Head", "List", "Receive"];
 const QUEUE_POLL: Duration = Duration::from_millis(250);
-
-/// One request of a manager's.
-#[derive(Clone, Debug)]
-pub struct Call {
-    pub service: String,
-    pub action: String,
-    pub params: Value,
-    /// Null for S3, and while there is none.
-    pub reply: Value,
-    /// The code, if it failed.
-    pub error: Option<String>,
-    message: String,
-}
-
-impl Call {
-    pub(crate) fn new(service: &str, action: &str, params: Value) -> Self {
-        Self {
-            service: service.into(),
-            action: action.into(),
-            params,
-            reply: Value::Null,
-            error: None,
-            message: String::new(),
-        }
-    }
-
-    pub fn is_mutation(&self) -> bool {
-        is_mutation(&self.action)
-    }
-}
-
-pub(crate) fn is_mutation(action: &str) -> bool {
-    !READS.iter().any(|verb| action.starts_with(verb))
-}
 
 /// Work that was dropped halfway would leave the account inconsistent.
 pub(crate) async fn to_the_end<T: Send + 'static>(
     work: impl Future<Output = Answer<T>> + Send + 'static,
 ) -> Answer<T> {
     tokio::spawn(work).await.map_err(ApiError::gap)?
-}
-
-impl std::fmt::Display for Call {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{} ", self.service, self.action)?;
-        if let Some(code) = &self.error {
-            write!(f, "-> {code}: {} <- ", self.message)?;
-        }
-        write!(f, "{:.400}", self.params.to_string())
-    }
 }
 
 /// An account, seen from one region. Clones share it.

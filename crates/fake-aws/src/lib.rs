@@ -6,6 +6,7 @@
 
 mod account;
 mod backend;
+mod call;
 pub mod eks;
 mod error;
 mod faults;
@@ -32,7 +33,8 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use tokio_util::sync::DropGuard;
 
-pub use account::{Account, Call};
+pub use account::Account;
+pub use call::Call;
 pub use error::ApiError;
 pub use faults::{Fault, Injected, On};
 pub use json::tags;

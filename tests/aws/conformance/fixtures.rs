@@ -163,7 +163,8 @@ impl<F: Flavour> Fixtures for Aws<F> {
     async fn foreign_identity(&self, _: &Tenant) -> Result<ForeignIdentity> {
         let identity = json!({"kind": FORBIDDEN_KIND, "name": FORBIDDEN});
         Ok(ForeignIdentity {
-            record: json!({"login": {"identity": identity, "region": REGION}}),
+            // Clusters' records name it directly, and the others within a login.
+            record: json!({"identity": identity, "login": {"identity": identity, "region": REGION}}),
             giveaway: self.forbidden.key_id(),
         })
     }

@@ -1,11 +1,13 @@
 //! One account's state in one region: what is added to moto's, and what stands in for it.
 
 mod addresses;
+mod attachments;
 mod balancers;
 mod catalogue;
 mod events;
 mod firewall;
 mod instances;
+mod interfaces;
 mod launch;
 mod listing;
 mod nat;
@@ -14,6 +16,7 @@ mod roles;
 mod routes;
 mod scaling;
 mod steering;
+mod subnets;
 mod tags;
 mod targets;
 mod templates;
@@ -29,8 +32,8 @@ use serde_json::{Value, json};
 pub(crate) use roles::is_seeded_role;
 
 use crate::Kind;
-use crate::account::is_mutation;
 use crate::backend::{Backend, Place, model};
+use crate::call::is_mutation;
 use crate::error::Answer;
 use crate::json::{Json, Tags};
 
@@ -79,7 +82,7 @@ pub(crate) struct World {
     rules: HashMap<String, firewall::Rules>,
     /// By template id.
     versions: HashMap<String, Vec<Value>>,
-    groups: HashMap<String, scaling::Attachments>,
+    groups: HashMap<String, attachments::Attachments>,
     has_roles: bool,
 }
 

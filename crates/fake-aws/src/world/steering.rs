@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::World;
-use super::scaling::{is_active, specification};
+use super::attachments::is_active;
+use super::scaling::specification;
 use crate::Kind;
 use crate::error::{Answer, GAP};
 use crate::json::{Json, now};

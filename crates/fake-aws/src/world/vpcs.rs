@@ -1,4 +1,4 @@
-//! VPCs, their address blocks and their subnets.
+//! VPCs and their address blocks.
 
 use ipnet::IpNet;
 use serde_json::{Value, json};
@@ -9,9 +9,9 @@ use crate::error::{Answer, ApiError, require};
 use crate::json::{Json, new_id};
 
 const IPV4: &str = "CidrBlockAssociationSet";
-const IPV6: &str = "Ipv6CidrBlockAssociationSet";
+pub(super) const IPV6: &str = "Ipv6CidrBlockAssociationSet";
 
-fn block(text: &str) -> Answer<IpNet> {
+pub(super) fn block(text: &str) -> Answer<IpNet> {
     let invalid = |_| {
         ApiError::new(
             "InvalidParameterValue",
@@ -21,7 +21,7 @@ fn block(text: &str) -> Answer<IpNet> {
     text.parse::<IpNet>().map(|it| it.trunc()).map_err(invalid)
 }
 
-fn overlap(one: &IpNet, other: &IpNet) -> bool {
+pub(super) fn overlap(one: &IpNet, other: &IpNet) -> bool {
     one.contains(other) || other.contains(one)
 }
 
@@ -47,12 +47,12 @@ pub(super) fn has_dependencies(noun: &str, id: &str) -> ApiError {
     )
 }
 
-fn ipv6_association(prefix: &str, cidr: &str) -> Value {
+pub(super) fn ipv6_association(prefix: &str, cidr: &str) -> Value {
     json!({"AssociationId": new_id(prefix), "Ipv6CidrBlock": cidr, "Ipv6CidrBlockState": {"State": "associated"}})
 }
 
 /// The attributes that a request sets, of which there may be only one.
-fn sole_attribute(params: &Value, id: &str) -> Answer<(String, Value)> {
+pub(super) fn sole_attribute(params: &Value, id: &str) -> Answer<(String, Value)> {
     let attributes = params.without(&[id]);
     let attributes: Vec<_> = attributes.as_object().into_iter().flatten().collect();
     match attributes[..] {
@@ -259,114 +259,6 @@ impl World {
         ] {
             if self.having(kind, filter, id).await?.len() > built_in {
                 return Err(has_dependencies("vpc", id));
-            }
-        }
-        Ok(())
-    }
-
-    async fn create_subnet(&mut self, params: &Value) -> Answer {
-        let vpc = self.need(Kind::Vpc, params["VpcId"].str()).await?;
-        let zone = params["AvailabilityZone"].or(params["AvailabilityZoneId"].or("use1-az1"));
-        let zone = self.need(Kind::Zone, zone.str()).await?;
-        let siblings = self
-            .having(Kind::Subnet, "vpc-id", params["VpcId"].str())
-            .await?;
-        require!(
-            params["CidrBlock"].is_string() || params["Ipv6Native"] == true,
-            "MissingParameter",
-            "The request must contain the parameter cidrBlock"
-        );
-        for (member, lengths) in [("CidrBlock", 16..=28), ("Ipv6CidrBlock", 44..=64)] {
-            let Some(new) = params[member].as_str().map(block).transpose()? else {
-                continue;
-            };
-            let fits = lengths.contains(&new.prefix_len())
-                && blocks(&vpc).iter().any(|it| it.contains(&new));
-            require!(fits, "InvalidSubnet.Range", "The CIDR '{new}' is invalid.");
-            let conflict = siblings
-                .iter()
-                .flat_map(blocks)
-                .any(|it| overlap(&it, &new));
-            require!(
-                !conflict,
-                "InvalidSubnet.Conflict",
-                "The CIDR '{new}' conflicts with another subnet"
-            );
-        }
-        // moto knows no local or wavelength zone.
-        let known = json!({"AvailabilityZone": zone["ParentZoneName"].or(zone["ZoneName"].clone()), "AvailabilityZoneId": null});
-        let (id, _) = self
-            .create(Kind::Subnet, "CreateSubnet", &params.with(&known))
-            .await?;
-        let ipv6 = params["Ipv6CidrBlock"]
-            .as_str()
-            .map(|it| ipv6_association("subnet-cidr-assoc", it));
-        self.amend(
-            &id,
-            json!({
-                "AvailabilityZone": zone["ZoneName"], "AvailabilityZoneId": zone["ZoneId"],
-                "EnableDns64": false, IPV6: Vec::from_iter(ipv6),
-            }),
-        );
-        if params["Ipv6Native"] == true {
-            // moto counts the IPv6 addresses, which overflow the field. EC2 counts only IPv4.
-            self.amend(&id, json!({"AvailableIpAddressCount": 0}));
-        }
-        self.created(Kind::Subnet, "CreateSubnet", &id).await
-    }
-
-    async fn modify_subnet(&mut self, params: &Value) -> Answer {
-        let id = params["SubnetId"].str();
-        let (subnet, (name, value)) = (
-            self.need(Kind::Subnet, id).await?,
-            sole_attribute(params, "SubnetId")?,
-        );
-        let needs_ipv6 = name.contains("Ipv6") || name.contains("AAAA") || name == "EnableDns64";
-        require!(
-            value != true || !needs_ipv6 || has_ipv6(&subnet),
-            "InvalidParameterValue",
-            "{name} needs a subnet with an IPv6 block"
-        );
-        let is_wavelength = subnet["AvailabilityZone"].str().contains("-wlz-");
-        require!(
-            value != true || name != "MapPublicIpOnLaunch" || !is_wavelength,
-            "InvalidParameterValue",
-            "{name} is not supported in a Wavelength Zone"
-        );
-        let options = "PrivateDnsNameOptionsOnLaunch";
-        let amendment = match name
-            .strip_suffix("OnLaunch")
-            .filter(|it| it.contains("Dns"))
-        {
-            Some(option) => {
-                json!({options: subnet[options].with(&json!({option.trim_start_matches("PrivateDns"): value}))})
-            }
-            None => json!({name: value}),
-        };
-        self.amend(id, amendment);
-        Ok(json!({}))
-    }
-
-    /// A subnet takes its route table's association with it.
-    async fn vacate_subnet(&mut self, id: &str) -> Answer<()> {
-        if !self
-            .having(Kind::NetworkInterface, "subnet-id", id)
-            .await?
-            .is_empty()
-        {
-            return Err(has_dependencies("subnet", id));
-        }
-        for table in self
-            .having(Kind::RouteTable, "association.subnet-id", id)
-            .await?
-        {
-            for association in table["Associations"]
-                .list()
-                .iter()
-                .filter(|it| it["SubnetId"] == id)
-            {
-                let params = json!({"AssociationId": association["RouteTableAssociationId"]});
-                self.moto("ec2", "DisassociateRouteTable", &params).await?;
             }
         }
         Ok(())
