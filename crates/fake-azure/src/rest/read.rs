@@ -15,6 +15,7 @@ const WRITE_ONLY: &[&str] = &["adminPassword", "customData", "protectedSettings"
 /// whose name does not end in `s` has a single entry.
 const REFERRERS: &[(&str, &str, &str)] = &[
     (path::ADDRESS, "ipConfiguration", "ipconfigurations"),
+    (path::ADDRESS, "natGateway", path::NAT_GATEWAY),
     (path::AVAILABILITY_SET, "virtualMachines", path::MACHINE),
     (path::INTERFACE, "virtualMachine", path::MACHINE),
     (path::NAT_GATEWAY, "subnets", path::SUBNET),

@@ -63,6 +63,7 @@ pub struct Inputs {
     secret: Option<AsoSecret>,
     /// Whether the resources must survive garbage collection of their objects.
     is_guarded: bool,
+    is_leaving: bool,
     #[serde(skip)]
     news: News,
 }
@@ -126,6 +127,7 @@ impl Infrastructure for Clusters {
         Ok(Inputs {
             objects: Objects::read(reader, object.name(), &setting.cluster, &wanted).await?,
             is_guarded: reader.is_protected() || object.is_orphaned() || cluster.is_orphaned(),
+            is_leaving: cluster.is_deleting(),
             news: News::default(),
             binding,
             setting,
@@ -141,6 +143,7 @@ impl Infrastructure for Clusters {
     ) -> Result<Record, Fault> {
         let mut record = previous.cloned().unwrap_or_else(|| Record {
             tags: object.spec.additional_tags.clone(),
+            was_leaving: inputs.is_leaving,
             ..Record::default()
         });
         let (before, now) = (&record.binding.subscription, &inputs.binding.subscription);
@@ -179,6 +182,7 @@ impl Infrastructure for Clusters {
         let mut record = Record {
             binding,
             cluster: setting.cluster.clone(),
+            was_leaving: true,
             ..Record::default()
         };
         record.follow(&Layout::new(&object.spec, &setting, &[]), |_| false);

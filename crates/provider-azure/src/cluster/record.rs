@@ -25,6 +25,10 @@ pub struct Record {
     pub made: BTreeSet<Id>,
     /// The `additionalTags` that every resource was last brought to.
     pub tags: Tags,
+    /// Whether the cluster was already being deleted when it was first seen. The Go provider then
+    /// releases its machines, and leaves their VMs to go with the group.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_leaving: bool,
 }
 
 /// What one run has learnt for the record.

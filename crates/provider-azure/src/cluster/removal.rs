@@ -1,7 +1,7 @@
 //! Deleting resources, for a cluster that goes and for parts that its spec has dropped.
 //!
 //! Also what Azure Service Operator made is deleted directly, once it has been told to let go. So
-//! each deletion is judged by the resource's own tags, and needs neither ASO nor its Secret.
+//! each deletion is judged by the resource's own tags, and works without ASO's Secret.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ use crate::tags;
 /// Removes all that is the cluster's. Also gives the reason for each group that has to stay.
 pub async fn everything(arm: &Arm, saved: &Saved<Record>) -> Result<(Progress, Vec<Why>), Fault> {
     let record = &saved.record;
-    let (mut doomed, mut spared) = (Vec::new(), Vec::new());
+    let (mut doomed, mut kept, mut spared) = (Vec::new(), Vec::new(), Vec::new());
     for group in record
         .parts
         .iter()
@@ -27,7 +27,10 @@ pub async fn everything(arm: &Arm, saved: &Saved<Record>) -> Result<(Progress, V
             Seen::Busy(poll) => return Ok((working(Stage::Group, group, poll), Vec::new())),
             Seen::Present(found) if by_tags(saved, Stage::Group, &found)? == Title::Ours => {
                 match lodger(arm, saved, group).await? {
-                    Some(why) => spared.push(why),
+                    Some(why) => {
+                        kept.push(group);
+                        spared.push(why);
+                    }
                     None => doomed.push(group),
                 }
             }
@@ -42,7 +45,9 @@ pub async fn everything(arm: &Arm, saved: &Saved<Record>) -> Result<(Progress, V
     let singly: Vec<_> = singly
         .filter(|id| !whole.is_some_and(|it| lies_in(id, it)))
         .collect();
-    let mut progress = in_waves(arm, saved, REMOVING, &singly, |_| false, |_| {}).await?;
+    // What a group is kept for keeps the network that it runs on.
+    let stays = |found: &Resource| kept.iter().any(|it| lies_in(&found.id, it)) && is_in_use(found);
+    let mut progress = in_waves(arm, saved, REMOVING, &singly, stays, |_| {}).await?;
     if progress == Progress::Done {
         for group in doomed {
             progress = both(
@@ -69,6 +74,9 @@ async fn lodger(arm: &Arm, saved: &Saved<Record>, group: &Id) -> Result<Option<W
             (_, Some(mark)) if mark.namespace != own.namespace => "is another cluster's",
             // The cluster's machines are deleted before it.
             (_, Some(_)) if is_machine => "was orphaned",
+            _ if is_machine && !record.was_leaving && tags::has_owned(&tags, &record.cluster) => {
+                "was orphaned"
+            }
             (Some(stage @ (Stage::Vnet | Stage::Zone)), _)
                 if is_named(&found.id) && by_tags(saved, stage, &found)? != Title::Ours =>
             {
@@ -93,7 +101,7 @@ async fn in_waves(
     saved: &Saved<Record>,
     waves: &[&[Stage]],
     ids: &[&Id],
-    stays: fn(&Resource) -> bool,
+    stays: impl Fn(&Resource) -> bool,
     done_with: impl Fn(&Id),
 ) -> Result<Progress, Fault> {
     for wave in waves {
@@ -149,6 +157,19 @@ impl Build<'_> {
             }
         }
         Ok(progress)
+    }
+}
+
+/// Also by a machine's interface.
+fn is_in_use(found: &Resource) -> bool {
+    let mut pools = found.items("/properties/backendAddressPools").iter();
+    match Stage::of(&found.id) {
+        Some(Stage::Subnet) => !found.items("/properties/ipConfigurations").is_empty(),
+        Some(Stage::Balancer) => pools.any(|it| {
+            it.pointer("/properties/backendIPConfigurations/0")
+                .is_some()
+        }),
+        _ => is_attached(found),
     }
 }
 

@@ -3,6 +3,7 @@
 use capstan_arm::{Arm, Id, Resource};
 use capstan_reconcile::{Fault, Ownership, Saved, Why};
 
+use super::layout::peering_id;
 use super::record::Record;
 use super::stage::Stage;
 use crate::tags;
@@ -45,15 +46,20 @@ pub async fn title(
             },
             None => false,
         },
-        Stage::Peering => {
-            let remote = found.text("/properties/remoteVirtualNetwork/id");
-            let ends = [found.id.parent(), remote.and_then(Id::parse)];
-            is_made && record.vnet.is_some() && ends.contains(&record.vnet)
-        }
+        Stage::Peering => is_made && (record.vnet.iter()).any(|it| could_have_peered(it, found)),
         Stage::Subnet | Stage::DnsRecord => is_made,
         _ => return by_tags(saved, stage, found),
     };
     Ok(if is_ours { Title::Ours } else { Title::Brought })
+}
+
+/// Tenants edit records, so a peering must also be one that a spec could have asked for.
+fn could_have_peered(vnet: &Id, peering: &Resource) -> bool {
+    let remote = peering.text("/properties/remoteVirtualNetwork/id");
+    let ends = peering.id.parent().zip(remote.and_then(Id::parse));
+    ends.is_some_and(|(from, to)| {
+        (from == *vnet || to == *vnet) && peering.id == peering_id(&from, &to)
+    })
 }
 
 pub fn by_tags(saved: &Saved<Record>, stage: Stage, found: &Resource) -> Result<Title, Fault> {
@@ -67,5 +73,34 @@ pub fn by_tags(saved: &Saved<Record>, stage: Stage, found: &Resource) -> Result<
         Ownership::Contested(why) => Err(Fault::Rejected(why)),
         Ownership::Foreign(why) if tags::has_owned(&tags, cluster) => Ok(Title::Taken(why)),
         Ownership::Foreign(_) => Ok(Title::Brought),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::cluster::stage::VNETS;
+
+    #[test]
+    fn a_peering_needs_our_network_and_our_name_for_it() {
+        let vnet = |name| Id::subscription("s").group("g").resource(VNETS, name);
+        for (from, name, to, expected) in [
+            ("own", "own-To-hub", "hub", true),
+            ("hub", "HUB-to-own", "own", true),
+            ("own", "to-the-office", "hub", false),
+            ("hub", "hub-To-other", "other", false),
+        ] {
+            let peering = Resource {
+                id: vnet(from).child("virtualNetworkPeerings", name),
+                json: json!({"properties": {"remoteVirtualNetwork": vnet(to).reference()}}),
+            };
+            assert_eq!(
+                could_have_peered(&vnet("own"), &peering),
+                expected,
+                "{name}"
+            );
+        }
     }
 }

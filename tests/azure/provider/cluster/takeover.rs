@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use capstan_testbed::plane::owner_reference;
-use capstan_tests_azure::{IDENTITY, Site, object};
+use capstan_tests_azure::{IDENTITY, SIZE, Site, object};
 
 use super::*;
 
@@ -147,6 +147,30 @@ async fn build(bed: &Bed, owner: &Value) -> Result<Vec<Value>> {
     Ok(made)
 }
 
+/// A VM whose AzureMachine is gone. Returns its id.
+fn stray_machine(bed: &Bed) -> Result<String> {
+    let subnet = format!(
+        "{}/subnets/all",
+        id(bed, NAME, "virtualNetworks", "web-vnet")
+    );
+    let configuration = json!({"name": "pipConfig", "properties": {"subnet": {"id": subnet}}});
+    let body =
+        json!({"tags": tags("old-nic"), "properties": {"ipConfigurations": [configuration]}});
+    let interface = seed(bed, NAME, "networkInterfaces", "old-nic", body)?;
+    let machine = json!({"location": LOCATION, "tags": tags("old"), "properties": {
+        "hardwareProfile": {"vmSize": SIZE},
+        "osProfile": {"computerName": "old", "adminUsername": "capi", "adminPassword": "made-up"},
+        "storageProfile": {
+            "imageReference": {"communityGalleryImageId": "/CommunityGalleries/g/Images/i"},
+            "osDisk": {"name": "old_OSDisk", "createOption": "FromImage"},
+        },
+        "networkProfile": {"networkInterfaces": [{"id": interface}]},
+    }});
+    let id = (bed.subscription).resource_id(NAME, "Microsoft.Compute/virtualMachines", "old");
+    bed.subscription.put(&id, machine)?;
+    Ok(id)
+}
+
 fn left_by_go(bed: &Bed) -> Value {
     let vnet = id(bed, NAME, "virtualNetworks", "web-vnet");
     let described = |rule, text| with(rule, json!({"description": text}));
@@ -227,9 +251,28 @@ async fn a_cluster_that_is_already_being_deleted_is_finished() -> Result<()> {
     bed.manager.kill();
     let pair = bed.launch(left_by_go(&bed)).await?;
     build(&bed, &pair.infrastructure).await?;
+    stray_machine(&bed)?;
     bed.delete(CLUSTER, NAME).await?;
     bed.manager.restart().await?;
     bed.remove(&pair).await?;
     assert_empty(&bed);
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_orphaned_machine_of_the_go_providers_keeps_its_group_and_network() -> Result<()> {
+    let bed = Bed::new("stray").await?;
+    bed.manager.kill();
+    let pair = bed.launch(left_by_go(&bed)).await?;
+    build(&bed, &pair.infrastructure).await?;
+    let machine = stray_machine(&bed)?;
+    bed.manager.restart().await?;
+    bed.ready(CLUSTER, NAME).await?;
+    bed.remove(&pair).await?;
+    assert!(bed.subscription.get(&machine).is_some());
+    assert!(network(&bed, "natGateways", "web-natgw").is_object());
+    assert!(network(&bed, "loadBalancers", "web-public-lb").is_null());
+    let event = bed.event(NAME, "ResourceGroupKept").await?;
+    assert!(event.contains("old in it was orphaned"), "{event}");
     Ok(())
 }

@@ -18,6 +18,11 @@ pub fn zone_name(network: &NetworkSpec, cluster: &str) -> String {
     }
 }
 
+pub fn peering_id(from: &Id, to: &Id) -> Id {
+    let name = format!("{}-To-{}", from.name(), to.name());
+    from.child("virtualNetworkPeerings", &name)
+}
+
 impl Layout<'_> {
     pub(super) fn add_attachments(&mut self) {
         let (spec, own) = (self.spec, self.vnet.clone());
@@ -45,8 +50,7 @@ impl Layout<'_> {
     fn add_peering(&mut self, from: &Id, to: &Id, properties: &PeeringProperties) {
         let mut properties = json!(properties);
         properties["remoteVirtualNetwork"] = to.reference();
-        let name = format!("{}-To-{}", from.name(), to.name());
-        let id = from.child("virtualNetworkPeerings", &name);
+        let id = peering_id(from, to);
         self.add(Stage::Peering, id, json!({"properties": properties}), None);
     }
 

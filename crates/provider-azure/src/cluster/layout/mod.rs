@@ -12,7 +12,7 @@ use capstan_azure_api::{Tags, canonical_location};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub use attachments::{API_SERVER_HOST, zone_name};
+pub use attachments::{API_SERVER_HOST, peering_id, zone_name};
 pub use balancers::OUTBOUND_RULES;
 
 use super::stage::{ADDRESSES, Stage, VNETS};
