@@ -1,5 +1,6 @@
 //! AzureMachinePool: a scale set, with one AzureMachinePoolMachine for each instance.
 
+mod identities;
 mod instance;
 mod member;
 mod model;

@@ -1,7 +1,5 @@
 //! A scale set's model: what it should be, and how it is laid over the one that exists.
 
-use std::collections::BTreeSet;
-
 use aws_lc_rs::digest::{SHA256, digest};
 use capstan_arm::{Arm, Resource};
 use capstan_azure_api::machine::{Image, NetworkInterface};
@@ -10,7 +8,8 @@ use capstan_azure_api::{Tags, canonical_location};
 use capstan_reconcile::{Fault, Mark};
 use serde_json::{Value, json};
 
-use super::Inputs;
+use super::record::Record;
+use super::{Inputs, identities};
 use crate::machine::network::address_count;
 use crate::machine::profile::{self, compact};
 use crate::machine::size::Size;
@@ -125,20 +124,13 @@ impl Model<'_> {
     }
 
     /// The body that changes the model, and keeps the capacity and what others have added.
-    /// `own_extensions` are all that the spec has ever named.
-    pub async fn over(
-        &self,
-        arm: &Arm,
-        set: &Resource,
-        own_extensions: &BTreeSet<String>,
-    ) -> Result<Value, Fault> {
+    pub async fn over(&self, arm: &Arm, set: &Resource, record: &Record) -> Result<Value, Fault> {
         let mut body = self.body(arm).await?;
         body["sku"]["capacity"] = set.json["sku"]["capacity"].clone();
         body["tags"] = json!(self.stamped(set.tags()));
         body["properties"]["virtualMachineProfile"]["osProfile"]["adminPassword"] = Value::Null;
-        if body["identity"].is_null() && set.text("/identity/type").is_some() {
-            body["identity"] = json!({"type": "None"});
-        }
+        body["identity"] =
+            identities::with_others(&body["identity"], &set.json["identity"], &record.identities);
         if let Some(Value::Array(interfaces)) = body.pointer_mut(INTERFACES) {
             let asked = self.inputs.spec.template.network_interfaces.iter();
             for ((wanted, existing), asked) in
@@ -150,7 +142,7 @@ impl Model<'_> {
         if let Some(Value::Array(all)) = body.pointer_mut(EXTENSIONS) {
             let is_ours = |name: &str| {
                 extensions::is_bootstrap_check(name)
-                    || own_extensions.contains(&name.to_lowercase())
+                    || record.extensions.contains(&name.to_lowercase())
             };
             let others = set.items(EXTENSIONS).iter();
             all.extend(

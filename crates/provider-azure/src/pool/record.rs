@@ -8,12 +8,13 @@ use capstan_azure_api::pool::{AzureMachinePool, AzureMachinePoolMachine};
 use capstan_reconcile::{Fault, Ownership, Proof, Writer};
 use serde::{Deserialize, Serialize};
 
+use super::identities;
 use super::roster::Member;
 use crate::aso::Metadata;
 use crate::identity::Binding;
 use crate::machine::flow::{Flow, doomed, force_out, is_leaving, later};
 use crate::machine::site::Site;
-use crate::machine::{record, role};
+use crate::machine::{profile, record, role};
 
 pub const SCALE_SETS: &str = "Microsoft.Compute/virtualMachineScaleSets";
 /// Azure adds six characters, to make a NetBIOS name.
@@ -32,6 +33,9 @@ pub struct Record {
     /// Every extension that the spec has named, in lower case. The others are not ours to remove.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub extensions: BTreeSet<String>,
+    /// Likewise every identity.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub identities: BTreeSet<String>,
     /// The model's fingerprint and the bootstrap Secret's version when they were first seen. A
     /// scale set of the Go provider's is left as it is until they change.
     pub first_model: String,
@@ -57,6 +61,9 @@ impl Record {
             &site.binding.subscription,
         );
         record.roles.extend(role.as_ref().and_then(role::id));
+        let identity = profile::identity(&pool.spec.identities());
+        let named = identities::names(&identity).map(str::to_lowercase);
+        record.identities.extend(named);
         let extensions = pool.spec.template.vm_extensions.iter();
         record
             .extensions

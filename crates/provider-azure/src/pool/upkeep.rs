@@ -249,7 +249,7 @@ impl Upkeep<'_> {
         let custom_data = self.inputs.bootstrap.custom_data()?;
         let body = self
             .model(&custom_data)
-            .over(self.arm, set, &self.record.extensions)
+            .over(self.arm, set, self.record)
             .await?;
         let arm = self.warning_if(model::replaces(set, self.inputs) && self.inputs.rolls);
         let step = arm.replace(set, &body).await?;
