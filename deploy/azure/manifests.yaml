@@ -19,7 +19,7 @@ kind: ClusterRole
 metadata:
   labels:
     cluster.x-k8s.io/provider: infrastructure-azure
-  name: capz-manager-role
+  name: capz-capstan-role
 rules:
 - apiGroups:
   - ""
@@ -213,11 +213,11 @@ kind: ClusterRoleBinding
 metadata:
   labels:
     cluster.x-k8s.io/provider: infrastructure-azure
-  name: capz-manager-rolebinding
+  name: capz-capstan-rolebinding
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: capz-manager-role
+  name: capz-capstan-role
 subjects:
 - kind: ServiceAccount
   name: capz-manager

@@ -19,7 +19,7 @@ kind: ClusterRole
 metadata:
   labels:
     cluster.x-k8s.io/provider: infrastructure-vsphere
-  name: capv-manager-role
+  name: capv-capstan-role
 rules:
 - apiGroups:
   - ""
@@ -186,11 +186,11 @@ kind: ClusterRoleBinding
 metadata:
   labels:
     cluster.x-k8s.io/provider: infrastructure-vsphere
-  name: capv-manager-rolebinding
+  name: capv-capstan-rolebinding
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: capv-manager-role
+  name: capv-capstan-role
 subjects:
 - kind: ServiceAccount
   name: capv-manager

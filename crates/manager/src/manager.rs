@@ -35,6 +35,7 @@ pub struct Manager {
     pub(crate) api: &'static Api,
     pub(crate) lease: String,
     pub(crate) service_account: String,
+    pub(crate) role: &'static str,
     pub(crate) flags: Vec<Flag>,
     pub(crate) flag_defaults: Vec<(&'static str, &'static str)>,
     pub(crate) feature_gates: Vec<FeatureGate>,
@@ -59,6 +60,7 @@ impl Manager {
             api,
             lease: format!("controller-leader-election-{prefix}"),
             service_account: format!("{prefix}-manager"),
+            role: "manager",
             flags: Vec::new(),
             flag_defaults: Vec::new(),
             feature_gates: Vec::new(),
@@ -83,6 +85,13 @@ impl Manager {
     /// `<prefix>-manager` unless stated.
     pub fn service_account(mut self, name: &str) -> Self {
         self.service_account = name.into();
+        self
+    }
+
+    /// Names the ClusterRole `<prefix>-capstan-role`, where the Go provider's `<prefix>-manager-role`
+    /// or its binding has another shape. clusterctl would patch theirs rather than replace them.
+    pub fn role_apart(mut self) -> Self {
+        self.role = "capstan";
         self
     }
 

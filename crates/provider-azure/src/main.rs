@@ -17,6 +17,7 @@ use capstan_reconcile::Controllers;
 fn main() -> std::process::ExitCode {
     Manager::new("capz", "azure", &capstan_azure_api::API)
         .lease("controller-leader-election-capz")
+        .role_apart()
         .flags(options::FLAGS)
         .feature_gates(options::GATES)
         .concurrency(&[

@@ -75,6 +75,7 @@ fn controllers(config: &Config) -> Controllers {
 fn main() -> ExitCode {
     Manager::new("capv", "vsphere", &capstan_vsphere_api::API)
         .lease("capv-controller-manager-runtime")
+        .role_apart()
         .flag_default("leader-elect", "true")
         .flags(FLAGS)
         .feature_gates(GATES)

@@ -27,4 +27,7 @@ metadata:
 spec:
   secretName: capa-webhook-service-cert
   issuerRef: {kind: Issuer, name: capa-selfsigned-issuer}
-  dnsNames: [capa-webhook-service.capa-system.svc]
+  # As the Go provider's, so that a swap does not have the certificate issued again.
+  dnsNames:
+    - capa-webhook-service.capa-system.svc
+    - capa-webhook-service.capa-system.svc.cluster.local

@@ -32,4 +32,7 @@ metadata:
 spec:
   secretName: capz-webhook-service-cert
   issuerRef: {kind: Issuer, name: capz-selfsigned-issuer}
-  dnsNames: [capz-webhook-service.capz-system.svc]
+  # As the Go provider's, so that a swap does not have the certificate issued again.
+  dnsNames:
+    - capz-webhook-service.capz-system.svc
+    - capz-webhook-service.capz-system.svc.cluster.local

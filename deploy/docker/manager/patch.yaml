@@ -25,4 +25,8 @@ metadata:
 spec:
   secretName: capd-webhook-service-cert
   issuerRef: {kind: Issuer, name: capd-selfsigned-issuer}
-  dnsNames: [capd-webhook-service.capd-system.svc]
+  # As the Go provider's, so that a swap does not have the certificate issued again.
+  dnsNames:
+    - capd-webhook-service.capd-system.svc
+    - capd-webhook-service.capd-system.svc.cluster.local
+  subject: {organizations: [k8s-sig-cluster-lifecycle]}

@@ -23,4 +23,7 @@ metadata:
 spec:
   secretName: capv-webhook-service-cert
   issuerRef: {kind: Issuer, name: capv-selfsigned-issuer}
-  dnsNames: [capv-webhook-service.capv-system.svc]
+  # As the Go provider's, so that a swap does not have the certificate issued again.
+  dnsNames:
+    - capv-webhook-service.capv-system.svc
+    - capv-webhook-service.capv-system.svc.cluster.local

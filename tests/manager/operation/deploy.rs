@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use capstan_testbed::plane::items;
 use capstan_testbed::tools;
+use capstan_testbed::upstream::Upstream;
 use serde_json::Value;
 use tokio::process::Command;
 
@@ -46,6 +47,27 @@ async fn is_current(folder: &str, binary: &str) -> Result<()> {
             as_kubectl_reads(&path).await? == items(&list, "/items"),
             "`{binary} {command}` says one thing in YAML and another in JSON"
         );
+        can_be_patched_over_upstreams(folder, items(&list, "/items"))?;
+    }
+    Ok(())
+}
+
+/// An upgrade leaves the Go provider's cluster roles and bindings, and patches those of our names.
+fn can_be_patched_over_upstreams(folder: &str, objects: &[Value]) -> Result<()> {
+    let Some(upstream) = Upstream::find(folder) else {
+        return Ok(());
+    };
+    for theirs in upstream.roles_and_bindings()? {
+        let name = &theirs["metadata"]["name"];
+        let ours = objects
+            .iter()
+            .find(|it| it["kind"] == theirs["kind"] && it["metadata"]["name"] == *name);
+        for field in ["roleRef", "aggregationRule"] {
+            ensure!(
+                ours.is_none_or(|it| it[field] == theirs[field]),
+                "{name} has another {field} upstream"
+            );
+        }
     }
     Ok(())
 }

@@ -105,8 +105,8 @@ pub(crate) fn manifests(manager: &Manager, declarations: &[Declaration]) -> Vec<
     let mut objects = vec![
         object(manager, "v1", "Namespace", &home),
         namespaced(account),
-        role("ClusterRole", "manager", &writing),
-        binding("ClusterRole", "manager"),
+        role("ClusterRole", manager.role, &writing),
+        binding("ClusterRole", manager.role),
         namespaced(role("Role", "leader-election", &lease_rules())),
         namespaced(binding("Role", "leader-election")),
         role("ClusterRole", "plan", &reading),

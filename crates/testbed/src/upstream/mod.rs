@@ -38,6 +38,10 @@ impl Upstream {
         Ok(crds.collect::<Result<Vec<_>>>()?.concat())
     }
 
+    pub fn roles_and_bindings(&self) -> Result<Vec<Value>> {
+        yaml::documents(&read(&self.0.join("rbac.yaml"))?)
+    }
+
     /// Every webhook, as `TYPE NAME PATH GROUP/VERSION/RESOURCE OPERATIONS`, sorted.
     pub fn webhooks(&self) -> Result<Vec<String>> {
         let mut lines = Vec::new();
