@@ -29,7 +29,7 @@ spec:
             summary: "A {{ $labels.controller }} is {{ $labels.class }}. See its Ready condition."
         - alert: CapstanNoLeader
           expr: >-
-            count by (namespace) (up{job="capstan"})
+            count by (namespace) (max_over_time(up{job="capstan"}[1d]))
             unless max by (namespace) (leader_election_master_status{job="capstan"}) == 1
           for: 5m
           labels: {severity: critical}

@@ -20,7 +20,7 @@ metadata:
   name: ${CLUSTER_NAME}-control-plane
 spec:
   region: ${AWS_REGION}
-  sshKeyName: "${AWS_SSH_KEY_NAME:=}"
+  sshKeyName: ${AWS_SSH_KEY_NAME:=""}
   version: ${KUBERNETES_VERSION}
 ---
 apiVersion: cluster.x-k8s.io/v1beta2

@@ -1,4 +1,5 @@
 # A kubeadm cluster whose workers are a machine pool. It needs a CNI and AWS's cloud controller manager.
+# Install the provider with EXP_MACHINE_POOL=true.
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
@@ -16,7 +17,7 @@ metadata:
   name: ${CLUSTER_NAME}
 spec:
   region: ${AWS_REGION}
-  sshKeyName: "${AWS_SSH_KEY_NAME:=}"
+  sshKeyName: ${AWS_SSH_KEY_NAME:=""}
   controlPlaneLoadBalancer:
     loadBalancerType: nlb
     healthCheckProtocol: HTTPS

@@ -40,6 +40,7 @@ metadata:
 spec:
   rosaClusterName: ${CLUSTER_NAME}
   version: "${OPENSHIFT_VERSION}"
+  versionGate: WaitForAcknowledge
   region: ${AWS_REGION}
   rosaNetworkRef: {name: "${CLUSTER_NAME}"}
   rosaRoleConfigRef: {name: "${CLUSTER_NAME}"}

@@ -19,6 +19,7 @@ spec:
           replicas: ${WORKER_MACHINE_COUNT}
     variables:
       - {name: region, value: "${AWS_REGION}"}
-      - {name: sshKeyName, value: "${AWS_SSH_KEY_NAME:=}"}
+      - name: sshKeyName
+        value: ${AWS_SSH_KEY_NAME:=""}
       - {name: controlPlaneMachineType, value: "${AWS_CONTROL_PLANE_MACHINE_TYPE:=t3.large}"}
       - {name: workerMachineType, value: "${AWS_NODE_MACHINE_TYPE:=t3.large}"}

@@ -16,7 +16,7 @@ metadata:
   name: ${CLUSTER_NAME}
 spec:
   region: ${AWS_REGION}
-  sshKeyName: "${AWS_SSH_KEY_NAME:=}"
+  sshKeyName: ${AWS_SSH_KEY_NAME:=""}
   controlPlaneLoadBalancer:
     loadBalancerType: nlb
     healthCheckProtocol: HTTPS

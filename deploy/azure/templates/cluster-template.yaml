@@ -75,7 +75,7 @@ spec:
     spec:
       vmSize: ${AZURE_CONTROL_PLANE_MACHINE_TYPE:=Standard_D2s_v3}
       osDisk: {osType: Linux, diskSizeGB: 128}
-      sshPublicKey: "${AZURE_SSH_PUBLIC_KEY_B64:=}"
+      sshPublicKey: ${AZURE_SSH_PUBLIC_KEY_B64:=""}
       identity: UserAssigned
       userAssignedIdentities:
         - providerID: azure:///subscriptions/${AZURE_SUBSCRIPTION_ID}/resourceGroups/${CI_RG}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/${USER_IDENTITY:=cloud-provider-user-identity}
@@ -107,7 +107,7 @@ spec:
     spec:
       vmSize: ${AZURE_NODE_MACHINE_TYPE:=Standard_D2s_v3}
       osDisk: {osType: Linux, diskSizeGB: 128}
-      sshPublicKey: "${AZURE_SSH_PUBLIC_KEY_B64:=}"
+      sshPublicKey: ${AZURE_SSH_PUBLIC_KEY_B64:=""}
       identity: UserAssigned
       userAssignedIdentities:
         - providerID: azure:///subscriptions/${AZURE_SUBSCRIPTION_ID}/resourceGroups/${CI_RG}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/${USER_IDENTITY:=cloud-provider-user-identity}

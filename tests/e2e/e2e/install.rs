@@ -23,6 +23,7 @@ async fn admit_flavours(
     let folder = management
         .components(provider, &contract.version()?)
         .with_file_name("");
+    let mut refusals = Vec::new();
     for entry in fs::read_dir(&folder)? {
         let file = entry?.file_name().to_string_lossy().into_owned();
         let flavour = file
@@ -49,12 +50,10 @@ async fn admit_flavours(
             "--filename",
             &file.to_string_lossy(),
         ];
-        management
-            .kind
-            .kubectl(&arguments)
-            .await
-            .map_err(|error| error.context(format!("{provider:?} {flavour:?}")))?;
+        let refusal = management.kind.kubectl(&arguments).await.err();
+        refusals.extend(refusal.map(|error| format!("{provider:?} {flavour:?}: {error:#}")));
     }
+    ensure!(refusals.is_empty(), "{}", refusals.join("\n"));
     Ok(())
 }
 

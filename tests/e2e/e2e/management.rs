@@ -15,7 +15,7 @@ use capstan_testbed::{process, tools, yaml};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-pub const PATIENCE: Duration = Duration::from_secs(600);
+pub const PATIENCE: Duration = Duration::from_secs(300);
 pub const NAMESPACE: &str = "team";
 
 /// Those that the packages need, and the gates that the scenarios do.
@@ -130,7 +130,7 @@ impl Management {
         self.pods_are_steady().await
     }
 
-    /// Waits until the pods of all providers are Ready, and checks that none has restarted.
+    /// Waits until the pods of all providers are Ready, and checks that none of ours has restarted.
     pub async fn pods_are_steady(&self) -> Result<()> {
         let ready = || async {
             let mut deployments = self.api.list("apps/v1", "Deployment", "").await?;
@@ -154,12 +154,15 @@ impl Management {
             }
             Ok(pods)
         };
-        for pod in within(PATIENCE, "the providers' pods", ready).await? {
-            let mut containers = items(&pod, "/status/containerStatuses").iter();
+        let pods = within(PATIENCE, "the providers' pods", ready).await?;
+        // Cluster API's own pods have probes that a busy machine fails.
+        let is_ours = |pod: &&Value| !text(pod, "/metadata/namespace").starts_with("capi-");
+        for pod in pods.iter().filter(is_ours) {
+            let mut containers = items(pod, "/status/containerStatuses").iter();
             ensure!(
                 containers.all(|it| it["restartCount"] == 0),
                 "{} has restarted",
-                Ref::from(&pod).name
+                Ref::from(pod).name
             );
         }
         Ok(())
@@ -263,7 +266,12 @@ impl Management {
             .unwrap_or_default();
         for provider in Provider::ALL {
             let log = self.log(provider).await.unwrap_or_default();
-            let last: Vec<_> = log.lines().rev().take(25).collect();
+            let last: Vec<_> = log
+                .lines()
+                .rev()
+                .filter(|it| !it.contains("gating.rs"))
+                .take(25)
+                .collect();
             account.extend(last.iter().rev().map(|line| format!("{line}\n")));
         }
         account

@@ -47,7 +47,7 @@ tests:
   - interval: 1m
     input_series:
       - series: 'up{job="capstan",namespace="capa-system"}'
-        values: 0x20
+        values: 1 stale
       - series: 'up{job="capstan",namespace="capd-system"}'
         values: 1x20
       - series: 'leader_election_master_status{job="capstan",namespace="capd-system",pod="a"}'

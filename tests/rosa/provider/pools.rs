@@ -178,7 +178,6 @@ async fn launch(bed: &Bed, cluster: &str, pool: &str) -> Result<String> {
         ("ImageId", "ami-1"),
         ("MinCount", "1"),
         ("MaxCount", "1"),
-        ("Placement.AvailabilityZone", "us-east-1a"),
         ("TagSpecification.1.ResourceType", "instance"),
         ("TagSpecification.1.Tag.1.Key", "api.openshift.com/id"),
         ("TagSpecification.1.Tag.1.Value", cluster),
