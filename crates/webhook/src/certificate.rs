@@ -47,17 +47,10 @@ impl Certificate {
         Self(receiver)
     }
 
-    /// One that has nothing to serve until the function is given a certificate and key, as PEM.
-    pub fn supplied() -> (
-        Self,
-        impl Fn(&[u8], &[u8]) -> Result<(), CertificateError> + Send + Sync,
-    ) {
+    /// One that has nothing to serve until it is given something through the [`Supply`].
+    pub fn supplied() -> (Self, Supply) {
         let (sender, receiver) = watch::channel(None);
-        let supply = move |chain: &[u8], key: &[u8]| {
-            sender.send_replace(Some(parse(chain, key)?));
-            Ok(())
-        };
-        (Self(receiver), supply)
+        (Self(receiver), Supply(sender))
     }
 
     /// A new certificate for `localhost`, signed by its own key and kept in memory.
@@ -78,6 +71,18 @@ impl Certificate {
 
     pub(crate) fn resolver(&self) -> Arc<dyn ResolvesServerCert> {
         Arc::new(Resolver(self.clone()))
+    }
+}
+
+/// Replaces what a [`Certificate`] serves.
+pub struct Supply(watch::Sender<Current>);
+
+impl Supply {
+    /// Both are PEM. An unusable pair changes nothing.
+    pub fn give(&self, chain: &str, key: &str) -> Result<(), CertificateError> {
+        self.0
+            .send_replace(Some(parse(chain.as_bytes(), key.as_bytes())?));
+        Ok(())
     }
 }
 

@@ -16,7 +16,7 @@ mod server;
 mod tests;
 
 pub use admission::{GroupVersionKind, Operation, Refusal, Request, Verdict};
-pub use certificate::{Certificate, CertificateError};
+pub use certificate::{Certificate, CertificateError, Supply};
 pub use hooks::Hooks;
 pub use limits::Limits;
 pub use policy::{PolicyError, TlsPolicy};

@@ -84,7 +84,7 @@ impl Issuer {
             loop {
                 let outcome = self.round().await.and_then(|it| {
                     let (chain, key) = (it.current.certificate, it.current.key);
-                    supply(chain.as_bytes(), key.as_bytes()).map_err(|error| error.to_string())
+                    supply.give(&chain, &key).map_err(|error| error.to_string())
                 });
                 let error = outcome.err();
                 if let Some(error) = error.as_ref().filter(|_| error != complaint) {

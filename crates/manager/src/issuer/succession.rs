@@ -79,7 +79,7 @@ impl Succession {
         let pair = |name: &str| {
             let (certificate, key) = (text(&format!("{name}.crt"))?, text(&format!("{name}.key"))?);
             let (_, check) = capstan_webhook::Certificate::supplied();
-            check(certificate.as_bytes(), key.as_bytes()).ok()?;
+            check.give(&certificate, &key).ok()?;
             Some(Pair { certificate, key })
         };
         Some(Self {
