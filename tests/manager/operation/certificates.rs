@@ -1,12 +1,10 @@
 //! `--issue-webhook-cert`: webhooks without cert-manager.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, ensure};
 use capstan_testbed::plane::{Plane, Ref, text};
 use capstan_testbed::process::Port;
 use capstan_testbed::tools;
-use capstan_testbed::wait::{eventually, until};
+use capstan_testbed::wait::{PATIENCE, Poll, eventually, until};
 use serde_json::json;
 
 const HOME: &str = "capd-system";
@@ -15,7 +13,7 @@ const HOME: &str = "capd-system";
 async fn replicas_share_one_certificate_and_no_request_fails_as_it_rotates() -> Result<()> {
     let plane = Plane::builder().start().await?;
     let provider = plane.install(tools::manager("capd-manager")?).await?;
-    let flags = ["--issue-webhook-cert", "--webhook-cert-rotation=4s"];
+    let flags = ["--issue-webhook-cert", "--webhook-cert-rotation=40s"];
     let first = provider.manager().webhooks().args(flags).spawn().await?;
     until("the missing role to be named", || {
         first.log().contains("bind the certificate roles")
@@ -46,20 +44,26 @@ async fn replicas_share_one_certificate_and_no_request_fails_as_it_rotates() -> 
     let metadata = json!({"namespace": "default", "name": "old"});
     let old = json!({"apiVersion": "infrastructure.cluster.x-k8s.io/v1beta1", "kind": "DockerCluster", "metadata": metadata, "spec": {}});
     eventually("the first request", || plane.create(&old)).await?;
-    let (secret, mut served) = (
-        Ref::new("v1", "Secret", HOME, "capd-webhook-own-cert"),
-        BTreeSet::new(),
-    );
-    let mut poll = capstan_testbed::wait::Poll::new(capstan_testbed::wait::PATIENCE);
+    let secret = Ref::new("v1", "Secret", HOME, "capd-webhook-own-cert");
+    let bundle = async || {
+        let crd = Ref::crd("dockerclusters.infrastructure.cluster.x-k8s.io");
+        let place = "/spec/conversion/webhook/clientConfig/caBundle";
+        anyhow::Ok(text(&plane.get(crd).await?, place).to_owned())
+    };
+    let (before, mut poll) = (bundle().await?, Poll::new(PATIENCE));
+    let due = json!({"stringData": {"rotate-at": "2000-01-01T00:00:00Z"}});
+    plane.patch(secret.clone(), due).await?;
+    // The new certificate is served a moment after the bundles have changed.
+    let mut rounds_after = 0;
     for round in 0.. {
         plane
             .annotate(&old, "round", Some(&round.to_string()))
             .await?;
-        served.insert(text(&plane.get(secret.clone()).await?, "/data/tls.crt").to_owned());
-        if served.len() > 3 {
+        rounds_after += usize::from(bundle().await? != before);
+        if rounds_after == 12 {
             break;
         }
-        ensure!(poll.again().await, "it rotated {} times", served.len() - 1);
+        ensure!(poll.again().await, "it did not rotate");
     }
 
     // As when an installer applies the manifests afresh, and somebody removes the Secret.

@@ -43,6 +43,7 @@ impl FromStr for Aso {
 }
 
 #[derive(Clone, Debug, clap::Args)]
+#[group(skip)]
 pub struct Release {
     /// The folder with the four managers.
     #[arg(long)]
