@@ -112,13 +112,16 @@ impl Aws {
         })
     }
 
+    /// A repeated `token` starts nothing. The reply then has EKS's reasons, if it gave the update up.
     pub fn upgrade_node_group<'a>(
         &'a self,
         cluster: &'a str,
         name: &'a str,
         upgrade: &NodeUpgrade,
-    ) -> Reply<'a, ()> {
+        token: &str,
+    ) -> Reply<'a, Option<Vec<String>>> {
         let request = self.clients.eks.update_nodegroup_version();
+        let request = request.client_request_token(token);
         let request = request.cluster_name(cluster).nodegroup_name(name);
         let request = match upgrade {
             NodeUpgrade::Image { version, release } => {
@@ -128,7 +131,17 @@ impl Aws {
         };
         let call = Call::new(EKS, "UpdateNodegroupVersion", request.send());
         let change = Change::update("UpdateNodegroupVersion", target(name));
-        Box::pin(self.adjust(change.replacing_machines(), call))
+        Box::pin(async move {
+            let reply = self.change(change.replacing_machines(), call).await?;
+            let update = reply.update();
+            let failed = update.filter(|it| it.status() == Some(&sdk::UpdateStatus::Failed));
+            Ok(failed.map(|update| {
+                let errors = update.errors().iter();
+                errors
+                    .map(|it| issue(it.error_code(), it.error_message()))
+                    .collect()
+            }))
+        })
     }
 
     pub fn delete_node_group<'a>(&'a self, cluster: &'a str, name: &'a str) -> Reply<'a, ()> {

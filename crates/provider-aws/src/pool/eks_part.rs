@@ -191,9 +191,11 @@ pub fn describe(resource: &str, status: &str, issues: &[String]) -> String {
 
 /// EKS does one thing at a time to a node group, and to a cluster's Fargate profiles. A call that
 /// it turns away for that is made again at the next look.
-pub fn unless_busy(outcome: Result<(), Fault>) -> Result<(), Fault> {
+pub fn unless_busy<T: Default>(outcome: Result<T, Fault>) -> Result<T, Fault> {
     match outcome {
-        Err(fault) if capstan_aws::error_code(&fault) == Some("ResourceInUseException") => Ok(()),
+        Err(fault) if capstan_aws::error_code(&fault) == Some("ResourceInUseException") => {
+            Ok(T::default())
+        }
         outcome => outcome,
     }
 }

@@ -104,6 +104,20 @@ async fn profiles_take_turns_are_taken_over_and_go_with_their_cluster() -> Resul
         assert_eq!(object["metadata"]["ownerReferences"][0]["kind"], "Cluster");
     }
 
+    // clusterawsadm does not let a profile be untagged.
+    bed.aws.inject(On::action("UntagResource"), Fault::Deny);
+    let applied = "/metadata/annotations/sigs.k8s.io~1cluster-api-provider-aws-last-applied-tags";
+    for (tags, noted) in [
+        (json!({"a": "1"}), r#"{"a":"1"}"#),
+        (json!({"a": null, "b": "2"}), r#"{"b":"2"}"#),
+    ] {
+        bed.edit(&old, json!({"additionalTags": tags})).await?;
+        bed.shows(&old, applied, json!(noted)).await?;
+    }
+    let found = eks.part(&bed, Part::FargateProfile, "old")?;
+    assert!(found["tags"]["a"] == "1" && found["tags"]["b"] == "2");
+    bed.ready(&old).await?;
+
     bed.plane.delete(&eks.cluster.owner).await?;
     for object in new.iter().chain([&old]) {
         bed.gone(object).await?;

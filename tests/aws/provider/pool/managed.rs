@@ -1,7 +1,7 @@
 //! AWSManagedMachinePool.
 
 use anyhow::Result;
-use capstan_fake_aws::eks::Part;
+use capstan_fake_aws::eks::{Cluster, Part};
 use capstan_tests_aws::{Bed, Fault, Kind, On, images, manifests};
 use serde_json::json;
 
@@ -84,6 +84,21 @@ async fn a_node_group_is_made_changed_upgraded_and_outlives_its_cluster() -> Res
         .await?;
     let steps = json!(bed.aws.sent("UpdateNodegroupVersion"));
     assert_eq!(each(&steps, "", "/version"), ["1.34", "1.35"]);
+
+    // An update that EKS gives up is reported, and not started again.
+    let fail = |it: &mut Cluster| {
+        it.view["version"] = "1.36".into();
+        it.update_failure = Some("pods cannot be evicted".into());
+    };
+    bed.aws.eks().edit(&eks.name, fail).await?;
+    bed.plane
+        .patch_status(&eks.control_plane, json!({"version": "1.36.0"}))
+        .await?;
+    let version = |it: &str| json!({"template": {"spec": {"version": it}}});
+    bed.edit(&pool.owner, version("v1.36.0")).await?;
+    bed.says(object, "Ready", "UpdateFailed").await?;
+    bed.not_ready(object, "pods cannot be evicted").await?;
+    bed.edit(&pool.owner, version("v1.35.1")).await?;
 
     let issue = json!({"status": "DEGRADED", "health": {"issues": [{"code": "AccessDenied", "message": "no way in"}]}});
     bed.aws

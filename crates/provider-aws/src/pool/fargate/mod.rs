@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use capstan_api::Watched;
 use capstan_aws::node_groups::FargateProfile;
-use capstan_aws::{Credentials, Tags};
+use capstan_aws::{Aws, Credentials, Tags};
 use capstan_aws_api::pool::{AwsFargateProfile, FargateProfileSpec};
 use capstan_contract::{Cluster, owner_name};
 use capstan_reconcile::{
@@ -197,7 +197,10 @@ impl Infrastructure for Profiles {
         };
         if found.status == "ACTIVE" {
             let retag = Retag::new(&found.tags, &wanted, &tags::applied(&object.metadata));
-            eks_part::retag(aws, &found.arn, retag).await?;
+            if !retag.set.is_empty() {
+                aws.tag_eks(&found.arn, &retag.set).await?;
+            }
+            untag(pass, aws, &found.arn, &retag.remove).await?;
             tags::note_applied(&mut object.metadata, &additional);
         }
         profile::observe(self.pace, pass, object, &found)
@@ -255,6 +258,23 @@ impl Profiles {
             &spec.cluster_name,
             role.as_deref(),
         )
+    }
+}
+
+/// clusterawsadm grants `eks:UntagResource` on no profile, so a refusal holds nothing up.
+async fn untag(pass: &Pass, aws: &Aws, arn: &str, keys: &[String]) -> Result<(), Fault> {
+    if keys.is_empty() {
+        return Ok(());
+    }
+    match aws.untag_eks(arn, keys).await {
+        Err(Fault::Rejected(why)) if why.reason == "MissingPermission" => {
+            let keys = keys.join(", ");
+            let message =
+                format!("removing tags needs eks:UntagResource on {arn}; these stay: {keys}");
+            pass.event("SettingNotApplied", message);
+            Ok(())
+        }
+        outcome => outcome,
     }
 }
 

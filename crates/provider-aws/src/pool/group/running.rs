@@ -172,8 +172,8 @@ impl<'a> Run<'a> {
         refresher: Option<&mut Refresher<'_>>,
     ) -> Result<(), Fault> {
         let blueprint = self.blueprint();
-        if let Some(life) = blueprint.bucket().and_then(|it| it.presign) {
-            self.pass.recheck_after(life / 4);
+        if let Some(check) = blueprint.url_check(&found.latest) {
+            self.pass.recheck_after(check);
         }
         let revising = async {
             let Some(revision) = blueprint.revision(found).await? else {

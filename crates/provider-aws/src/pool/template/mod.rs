@@ -285,7 +285,7 @@ fn hashes<'a>(versions: impl Iterator<Item = &'a TemplateData>) -> BTreeSet<&'a 
         .collect()
 }
 
-fn sha256(data: &[u8]) -> String {
+pub fn sha256(data: &[u8]) -> String {
     hex::encode(digest::digest(&digest::SHA256, data))
 }
 

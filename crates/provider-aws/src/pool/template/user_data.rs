@@ -14,6 +14,9 @@ use crate::machine::{ignition, user_data};
 
 /// The bucket expires a pool's objects after a day.
 const STORE_AGAIN_AFTER: Duration = Duration::from_hours(12);
+/// A session is replaced two minutes before it ends, and a URL that it signed must follow in time.
+const SESSION_CHECK: Duration = Duration::from_mins(1);
+const SESSION_PARAMETER: &str = "X-Amz-Security-Token=";
 
 fn key(template: &str, hash: &str) -> String {
     format!("machine-pool/{template}/{hash}")
@@ -38,6 +41,16 @@ impl Blueprint<'_> {
 
     pub fn bucket(&self) -> Option<&Bucket> {
         self.site.bucket.as_ref().filter(|_| self.wants_bucket())
+    }
+
+    /// How soon to look whether the signed URL in `latest` needs renewing.
+    pub fn url_check(&self, latest: &TemplateVersion) -> Option<Duration> {
+        let check = self.bucket()?.presign? / 4;
+        let url = signed_source(&latest.data.user_data, &key(self.name, ""));
+        Some(match url.as_deref().and_then(session) {
+            Some(_) => check.min(SESSION_CHECK),
+            None => check,
+        })
     }
 
     pub(super) async fn user_data(
@@ -70,10 +83,8 @@ impl Blueprint<'_> {
         // Each signing gives another URL, so one is kept for half of its life.
         let is_fresh = latest.and_then(|it| it.created).zip(bucket.presign);
         let is_fresh = is_fresh.is_some_and(|(created, life)| age(created) < life / 2);
-        let url = match signed_source(found, key).filter(|_| is_fresh) {
-            Some(url) => url,
-            None => ignition::url(self.aws, bucket, key).await?,
-        };
+        let kept = signed_source(found, key).filter(|_| is_fresh);
+        let url = lasting(kept, ignition::url(self.aws, bucket, key).await?);
         let pointer = ignition::pointer(self.ignition, &url);
         Ok(match meaning(found) == meaning(&pointer) {
             true => found.to_vec(),
@@ -102,6 +113,17 @@ fn signed_source(pointer: &[u8], key: &str) -> Option<String> {
     let config = &meaning(pointer)["ignition"]["config"];
     let source = config.get("merge").or(config.get("append"))?[0]["source"].as_str()?;
     (source.contains(key) && source.contains('?')).then(|| source.to_owned())
+}
+
+/// A URL ends with the session that signed it, whatever life it was given.
+fn lasting(kept: Option<String>, new: String) -> String {
+    kept.filter(|kept| session(kept).is_none() || session(kept) == session(&new))
+        .unwrap_or(new)
+}
+
+fn session(url: &str) -> Option<&str> {
+    url.split(['?', '&'])
+        .find_map(|it| it.strip_prefix(SESSION_PARAMETER))
 }
 
 /// Without the empty sections that the Go provider writes.
@@ -141,6 +163,17 @@ mod tests {
             meaning(theirs),
             meaning(&ignition::pointer(None, "s3://b/other"))
         );
+    }
+
+    #[test]
+    fn a_url_is_not_kept_past_the_session_that_signed_it() {
+        let url = |session, signature| {
+            format!("https://b/k?X-Amz-Security-Token={session}&X-Amz-Signature={signature}")
+        };
+        assert_eq!(lasting(Some(url("a", 1)), url("a", 2)), url("a", 1));
+        assert_eq!(lasting(Some(url("a", 1)), url("b", 2)), url("b", 2));
+        let of_a_user = "https://b/k?X-Amz-Signature=1";
+        assert_eq!(lasting(Some(of_a_user.into()), url("b", 2)), of_a_user);
     }
 
     #[test]

@@ -7,6 +7,7 @@ use capstan_aws::scaling::Effect;
 use capstan_aws::{Aws, Tags};
 use capstan_aws_api::pool::AwsManagedMachinePool;
 use capstan_reconcile::{Fault, Pass, Progress, Saved};
+use jiff::Timestamp;
 
 use super::{Inputs, KIND, NodeGroups, Record, WHAT, request};
 use crate::eks::roles;
@@ -23,6 +24,8 @@ const POLICIES: [&str; 3] = [
     "AmazonEKS_CNI_Policy",
     "AmazonEC2ContainerRegistryReadOnly",
 ];
+/// An upgrade is started once in each such period. EKS can take an hour to give one up.
+const RETRY_SECONDS: i64 = 3 * 60 * 60;
 
 pub struct Run<'a> {
     controller: &'a NodeGroups,
@@ -255,7 +258,18 @@ impl<'a> Run<'a> {
             return Ok(Progress::Done);
         };
         let Place { cluster, name, .. } = self.place;
-        eks_part::unless_busy(self.aws.upgrade_node_group(cluster, name, &upgrade).await)?;
+        // Not from the generation, which changes with spec.providerIDList as nodes are replaced.
+        let period = Timestamp::now().as_second() / RETRY_SECONDS;
+        let mut token = template::sha256(format!("{} {period} {upgrade:?}", found.arn).as_bytes());
+        token.truncate(36);
+        let upgrading = self.aws.upgrade_node_group(cluster, name, &upgrade, &token);
+        if let Some(errors) = eks_part::unless_busy(upgrading.await)? {
+            let message = format!(
+                "EKS gave up updating {WHAT} {name}: {}; it is tried again within three hours",
+                errors.join("; ")
+            );
+            return Err(Fault::rejected("UpdateFailed", message));
+        }
         Ok(self.pending("Updating", self.describe("UPDATING", &[])))
     }
 
