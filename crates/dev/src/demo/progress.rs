@@ -148,7 +148,10 @@ impl Follower {
                 return Ok(());
             }
             if !poll.again().await {
-                bail!("timed out waiting for {what}\n{}", self.plane.logs(NAMESPACE));
+                bail!(
+                    "timed out waiting for {what}\n{}",
+                    self.plane.logs(NAMESPACE)
+                );
             }
         }
     }

@@ -108,12 +108,13 @@ impl Demo {
         });
         self.plane.apply(&secret).await?;
         self.plane.apply_yaml(NAMESPACE, MANIFESTS).await?;
-        self.follower.follow("the refusal", |objects| {
-            reason(find(objects, "ROSAControlPlane", NAME)) == "VersionNotOffered"
-                && is_ready(find(objects, "ROSANetwork", NAME))
-                && is_ready(find(objects, "ROSARoleConfig", NAME))
-        })
-        .await?;
+        self.follower
+            .follow("the refusal", |objects| {
+                reason(find(objects, "ROSAControlPlane", NAME)) == "VersionNotOffered"
+                    && is_ready(find(objects, "ROSANetwork", NAME))
+                    && is_ready(find(objects, "ROSARoleConfig", NAME))
+            })
+            .await?;
         let creates = self.ocm.count("POST", "/clusters");
         self.steps.step(&format!(
             "OCM has received {creates} requests to create it. `{MANAGER} doctor` says:"
@@ -137,11 +138,12 @@ impl Demo {
             .step(&format!("Correcting the version to {FIRST_VERSION}"));
         let patch = json!({"spec": {"version": FIRST_VERSION}});
         self.plane.patch(control_plane(), patch).await?;
-        self.follower.follow("the cluster", |objects| {
-            let pool = |name| is_ready(find(objects, "ROSAMachinePool", name));
-            is_ready(find(objects, "ROSAControlPlane", NAME)) && pool(POOL) && pool("workers")
-        })
-        .await?;
+        self.follower
+            .follow("the cluster", |objects| {
+                let pool = |name| is_ready(find(objects, "ROSAMachinePool", name));
+                is_ready(find(objects, "ROSAControlPlane", NAME)) && pool(POOL) && pool("workers")
+            })
+            .await?;
         let initialised = |cluster: &Value| {
             cluster["status"]["initialization"]["controlPlaneInitialized"] == true
         };
@@ -157,11 +159,12 @@ impl Demo {
         let pool = Ref::new(CORE, "MachinePool", NAMESPACE, POOL);
         let patch = json!({"spec": {"replicas": 3}});
         self.plane.patch(pool, patch).await?;
-        self.follower.follow("3 replicas", |objects| {
-            let pool = find(objects, "ROSAMachinePool", POOL);
-            is_ready(pool) && pool["status"]["replicas"] == 3
-        })
-        .await?;
+        self.follower
+            .follow("3 replicas", |objects| {
+                let pool = find(objects, "ROSAMachinePool", POOL);
+                is_ready(pool) && pool["status"]["replicas"] == 3
+            })
+            .await?;
         self.report().await
     }
 
@@ -171,37 +174,42 @@ impl Demo {
         ));
         let patch = json!({"spec": {"version": NEXT_VERSION, "versionGate": "Acknowledge"}});
         self.plane.patch(control_plane(), patch).await?;
-        self.follower.follow("the upgrade", |objects| {
-            find(objects, "ROSAControlPlane", NAME)["status"]["version"] == NEXT_VERSION
-        })
-        .await?;
+        self.follower
+            .follow("the upgrade", |objects| {
+                find(objects, "ROSAControlPlane", NAME)["status"]["version"] == NEXT_VERSION
+            })
+            .await?;
         self.steps.step(&format!("Upgrading the pool {POOL}"));
         let pool = Ref::new(INFRASTRUCTURE, "ROSAMachinePool", NAMESPACE, POOL);
         let patch = json!({"spec": {"version": NEXT_VERSION}});
         self.plane.patch(pool, patch).await?;
         let ocm = self.ocm.clone();
-        self.follower.follow("the pool's upgrade", |_| {
-            let upgraded = |pool: &Value| pool["version"]["raw_id"] == NEXT_VERSION;
-            ocm.node_pools(NAME).iter().any(upgraded)
-        })
-        .await?;
+        self.follower
+            .follow("the pool's upgrade", |_| {
+                let upgraded = |pool: &Value| pool["version"]["raw_id"] == NEXT_VERSION;
+                ocm.node_pools(NAME).iter().any(upgraded)
+            })
+            .await?;
         self.report().await
     }
 
     async fn delete(&mut self) -> Result<()> {
         self.steps.step("Deleting the Cluster");
         self.plane.delete(cluster()).await?;
-        self.follower.follow("the cluster's deletion", |objects| {
-            find(objects, "ROSAControlPlane", NAME).is_null()
-        })
-        .await?;
+        self.follower
+            .follow("the cluster's deletion", |objects| {
+                find(objects, "ROSAControlPlane", NAME).is_null()
+            })
+            .await?;
         self.plane.wait_gone(cluster()).await?;
         self.steps.step("Deleting the network and the roles");
         for kind in ["ROSANetwork", "ROSARoleConfig"] {
             let object = Ref::new(INFRASTRUCTURE, kind, NAMESPACE, NAME);
             self.plane.delete(object).await?;
         }
-        self.follower.follow("their deletion", <[_]>::is_empty).await?;
+        self.follower
+            .follow("their deletion", <[_]>::is_empty)
+            .await?;
         let left = [self.ocm.inventory(), self.aws.inventory().await?].concat();
         ensure!(left.is_empty(), "the deletion left {left:?}");
         self.steps.step(&format!(

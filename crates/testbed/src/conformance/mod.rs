@@ -187,7 +187,10 @@ impl<F: Fixtures> Suite<F> {
 
     async fn attempt(&self, batch: &Batch, outcomes: &mut Vec<Outcome>) -> Result<()> {
         let flags = batch.iter().flatten().next().map(trials::flags);
-        let forges = batch.iter().flatten().any(|case| matches!(case, Case::RecordForged(..)));
+        let forges = batch
+            .iter()
+            .flatten()
+            .any(|case| matches!(case, Case::RecordForged(..)));
         let run = Run::start(self, flags.unwrap_or_default(), forges).await?;
         let ending = run.guarded(trials::conduct(&run, batch, outcomes)).await;
         ending.and(run.clean().await)

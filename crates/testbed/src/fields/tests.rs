@@ -9,7 +9,8 @@ fn crds() -> [Value; 2] {
     let disks = json!({"items": {"properties": {"size": {}, "fast": {}}}});
     let spec = json!({"image": {}, "tags": {"additionalProperties": {}}, "disks": disks});
     let stamped = json!({"properties": {"image": {}, "version": {}}});
-    let template = json!({"properties": {"metadata": {"properties": {"labels": {}}}, "spec": stamped}});
+    let template =
+        json!({"properties": {"metadata": {"properties": {"labels": {}}}, "spec": stamped}});
     [
         crd("Server", spec),
         crd("ServerTemplate", json!({"template": template})),

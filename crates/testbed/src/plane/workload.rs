@@ -38,7 +38,10 @@ impl Plane {
             "metadata": {"name": name},
             "spec": {"providerID": provider_id},
         });
-        let ready = json!({"conditions": [{"type": "Ready", "status": "True", "reason": "KubeletReady"}]});
-        self.patch_status(&self.apply(&node).await?, ready).await.map(drop)
+        let ready =
+            json!({"conditions": [{"type": "Ready", "status": "True", "reason": "KubeletReady"}]});
+        self.patch_status(&self.apply(&node).await?, ready)
+            .await
+            .map(drop)
     }
 }
