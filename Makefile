@@ -17,7 +17,7 @@ dev = "$(CARGO_TARGET_DIR)/debug/capstan-dev"
 # With --workspace, dependencies get the same features as in `make test`, and are built once.
 build = cargo build --workspace --locked
 
-.PHONY: help demo demo-down test lint conformance prepare static release e2e kind-create kind-delete tilt-up tilt-ci
+.PHONY: help demo demo-down test lint conformance prepare static release e2e bench soak kind-create kind-delete tilt-up tilt-ci
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -62,6 +62,17 @@ e2e: prepare static ## Run the whole suite on kind, with release builds
 	$(dev) e2e-tools
 	cargo test --workspace --locked --test e2e --no-run
 	CAPSTAN_BINARIES="$(static)" $(dev) exec -- cargo test --workspace --locked --test e2e -- --include-ignored
+
+BENCH ?= azure:0 docker:10 aws:30 vsphere:10 vsphere:100 vsphere:1000
+BENCH_DIR ?= $(CAPSTAN_CACHE)/bench
+bench = "$(CARGO_TARGET_DIR)/debug/capstan-bench" --binaries "$(static)" --out "$(BENCH_DIR)"
+
+bench: prepare static ## Measure release builds beside the Go providers
+	$(dev) e2e-tools
+	$(dev) exec -- $(bench) run $(BENCH)
+
+soak: prepare static ## Create and delete for 30 minutes, with faults and leader changes
+	$(bench) soak
 
 kind-create: ## Create a kind cluster with Cluster API, for Tilt
 	@$(build) --bin capstan-dev

@@ -12,8 +12,10 @@ mod convert;
 mod definition;
 pub mod duration;
 mod macros;
+pub mod meta;
 mod path;
 mod schema;
+pub mod testing;
 pub mod types;
 
 pub use admission::{Admission, Registration};

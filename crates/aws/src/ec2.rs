@@ -1,6 +1,7 @@
 use aws_sdk_ec2::types::{Filter, ResourceType, Tag, TagSpecification};
 
 use crate::calls::{Call, EC2};
+use crate::compute::tag_filters;
 use crate::{Aws, Reply, Tags, text};
 
 pub(crate) const PAGE_SIZE: i32 = 1000;
@@ -31,10 +32,9 @@ impl Aws {
         if tags.is_empty() {
             return Box::pin(async { Ok(Vec::new()) });
         }
-        let tags = tags.iter();
-        let tags = tags.map(|(key, value)| filter(&format!("tag:{key}"), &[value]));
-        let live = filter("instance-state-name", &["pending", "running"]);
-        self.instances(tags.chain([live]).collect())
+        let mut filters = tag_filters(tags);
+        filters.push(filter("instance-state-name", &["pending", "running"]));
+        self.instances(filters)
     }
 
     /// The instances of a VPC that are not terminated, by id.
@@ -77,26 +77,13 @@ impl Aws {
     }
 
     fn instances(&self, filters: Vec<Filter>) -> Reply<'_, Vec<Instance>> {
-        let instances = self.list(
-            move |token| {
-                let request = self.clients.ec2.describe_instances();
-                let request = request.set_filters(Some(filters.clone()));
-                let request = request.max_results(PAGE_SIZE).set_next_token(token);
-                Call::new(EC2, "DescribeInstances", request.send())
-            },
-            |page| {
-                let instances = page.reservations().iter().flat_map(|it| it.instances());
-                let instances = instances.map(|instance| Instance {
-                    id: text(instance.instance_id()),
-                    zone: text(instance.placement().and_then(|it| it.availability_zone())),
-                });
-                (instances.collect(), page.next_token)
-            },
-        );
+        let described = self.describe_instances(filters);
         Box::pin(async move {
-            let mut instances = instances.await?;
-            instances.sort();
-            Ok(instances)
+            let instances = described.await?.into_iter().map(|it| Instance {
+                id: it.id,
+                zone: it.zone,
+            });
+            Ok(instances.collect())
         })
     }
 }

@@ -46,3 +46,18 @@ pub fn account_of(arn: &str) -> Option<&str> {
 fn text<'a>(field: impl Into<Option<&'a str>>) -> String {
     field.into().unwrap_or_default().to_owned()
 }
+
+/// The spelling of one of the SDK's enums.
+fn word(value: Option<&impl AsRef<str>>) -> String {
+    text(value.map(AsRef::as_ref))
+}
+
+/// A string, or one of the SDK's enums. It leaves an empty text out of a request.
+fn given<'a, T: From<&'a str>>(text: &'a str) -> Option<T> {
+    (!text.is_empty()).then(|| text.into())
+}
+
+/// Leaves an empty list out of a request.
+fn listed<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
+    Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
+}

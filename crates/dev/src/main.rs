@@ -114,7 +114,7 @@ async fn run(Arguments { engine, task }: Arguments) -> Result<ExitCode> {
         Task::Release { out, release } => release.write(&out)?,
         Task::E2eTools => {
             kind::install(CoreVersion::V1_10)?;
-            kind::go_aws_provider()?;
+            capstan_testbed::tools::Peer::aws()?;
         }
         Task::Kind(KindTask::Create) => tilt::create(engine).await?,
         Task::Kind(KindTask::Delete) => tilt::delete().await?,

@@ -199,12 +199,6 @@ impl Account {
         self.at(name, |service, path| service.org.remove(path));
     }
 
-    pub fn remove_child(&self, cluster: &str, child: &str) {
-        self.at(cluster, |service, path| {
-            service.org.remove(&format!("{path}/{child}"));
-        });
-    }
-
     /// How long each passing state lasts. The default is 300 ms.
     pub fn set_pace(&self, pace: Duration) {
         self.service(|service| service.org.pace = pace);

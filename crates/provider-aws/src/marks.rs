@@ -3,6 +3,8 @@
 use capstan_aws::{Aws, Tags, account_of};
 use capstan_reconcile::{Fault, Mark, Ownership, Proof};
 
+/// Of every tag that is ours, which no additional tag may set.
+pub const PREFIX: &str = "capstan.dev/";
 pub const NAMESPACE: &str = "capstan.dev/namespace";
 const NAME: &str = "capstan.dev/name";
 pub const TOKEN: &str = "capstan.dev/token";
@@ -14,6 +16,11 @@ pub fn tags(mark: &Mark) -> Tags {
         (TOKEN, &mark.token),
     ];
     pairs.map(|(key, value)| (key.into(), value.clone())).into()
+}
+
+pub fn marked(mut others: Tags, proof: &Proof) -> Tags {
+    others.extend(tags(proof.mark()));
+    others
 }
 
 pub fn is_mark(key: &str) -> bool {

@@ -1,29 +1,17 @@
 //! Small questions about objects, and small edits to them.
 
+pub use capstan_api::meta::*;
 use capstan_api::{ObjectMeta, Watched};
+use capstan_aws::Tags;
 use serde_json::{Value, json};
 
-pub fn name(object: &ObjectMeta) -> &str {
-    object.name.as_deref().unwrap_or_default()
-}
+/// The additional tags as they were last applied, as a JSON object. The Go provider starts an
+/// instance refresh unless a pool's lists them.
+pub const APPLIED_TAGS: &str = "sigs.k8s.io/cluster-api-provider-aws-last-applied-tags";
 
-pub fn is_deleting(object: &ObjectMeta) -> bool {
-    object.deletion_timestamp.is_some()
-}
-
-pub fn annotation<'a>(object: &'a ObjectMeta, key: &str) -> Option<&'a str> {
-    Some(object.annotations.as_ref()?.get(key)?)
-}
-
-pub fn annotate(object: &mut ObjectMeta, key: &str, value: impl Into<String>) {
-    let annotations = object.annotations.get_or_insert_default();
-    annotations.insert(key.into(), value.into());
-}
-
-pub fn remove_annotation(object: &mut ObjectMeta, key: &str) {
-    if let Some(annotations) = &mut object.annotations {
-        annotations.remove(key);
-    }
+pub fn applied_tags(object: &ObjectMeta) -> Tags {
+    let text = annotation(object, APPLIED_TAGS).unwrap_or_default();
+    serde_json::from_str(text).unwrap_or_default()
 }
 
 pub fn owner_reference<T: Watched>(owner: &T, version: &str) -> Value {

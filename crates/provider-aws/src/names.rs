@@ -1,11 +1,16 @@
 //! The Go provider's tags and names, by which either provider finds the other's resources.
 
+use aws_lc_rs::digest;
 use capstan_aws::Tags;
 pub use capstan_aws_api::cluster::name_hash as hash;
 
 pub const NAME: &str = "Name";
 pub const ROLE: &str = "sigs.k8s.io/cluster-api-provider-aws/role";
 pub const OWNED: &str = "owned";
+/// AWS puts this on the instances of an Auto Scaling group.
+pub const GROUP_TAG: &str = "aws:autoscaling:groupName";
+/// On a pool's instances: `namespace/name` of the bootstrap Secret.
+pub const SECRET_TAG: &str = "sigs.k8s.io/cluster-api-provider-aws/bootstrap-data-secret";
 
 const LONGEST_BALANCER_NAME: usize = 32;
 
@@ -52,6 +57,17 @@ pub fn load_balancer(owner: &str) -> String {
         true => plain,
         false => format!("{}-k8s", hash(owner, 28)),
     }
+}
+
+pub fn sha256(data: &[u8]) -> String {
+    hex::encode(digest::digest(&digest::SHA256, data))
+}
+
+/// What makes EKS take two requests with this text for one.
+pub fn client_token(text: &str) -> String {
+    let mut token = sha256(text.as_bytes());
+    token.truncate(36);
+    token
 }
 
 #[cfg(test)]

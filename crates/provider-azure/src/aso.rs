@@ -4,7 +4,7 @@ pub mod policy;
 
 use std::sync::Arc;
 
-use capstan_api::{Kind, ObjectMeta, Watched};
+use capstan_api::{Kind, ObjectMeta, Watched, meta};
 use capstan_reconcile::annotations::{ORPHAN, PROTECT};
 use capstan_reconcile::{Fault, KindName, Reader, Untyped, Why};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
@@ -106,7 +106,7 @@ pub trait Metadata {
     fn metadata(&self) -> &ObjectMeta;
 
     fn name(&self) -> &str {
-        self.metadata().name.as_deref().unwrap_or_default()
+        meta::name(self.metadata())
     }
 
     fn namespace(&self) -> &str {
@@ -114,15 +114,19 @@ pub trait Metadata {
     }
 
     fn annotation(&self, name: &str) -> Option<&str> {
-        Some(self.metadata().annotations.as_ref()?.get(name)?)
+        meta::annotation(self.metadata(), name)
     }
 
     fn label(&self, name: &str) -> Option<&str> {
-        Some(self.metadata().labels.as_ref()?.get(name)?)
+        meta::label(self.metadata(), name)
     }
 
     fn is_deleting(&self) -> bool {
-        self.metadata().deletion_timestamp.is_some()
+        meta::is_deleting(self.metadata())
+    }
+
+    fn has_finalizer(&self, finalizer: &str) -> bool {
+        meta::has_finalizer(self.metadata(), finalizer)
     }
 
     fn owners(&self) -> &[OwnerReference] {

@@ -8,6 +8,7 @@ use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric};
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::gauge::ConstGauge;
 use rustix::process::{Resource, getrlimit};
+use tokio::runtime::Handle;
 
 #[derive(Debug)]
 pub(crate) struct Process {
@@ -38,7 +39,9 @@ impl Collector for Process {
         let resident = field(24).map(|pages| pages * rustix::param::page_size() as f64);
         let open = std::fs::read_dir("/proc/self/fd").map(|entries| entries.count() as f64);
         let limit = getrlimit(Resource::Nofile).current.map(|n| n as f64);
+        let tasks = Handle::try_current().map(|it| it.metrics().num_alive_tasks() as f64);
         for (name, help, value) in [
+            ("process_tasks", "Asynchronous tasks.", tasks.ok()),
             (
                 "process_resident_memory_bytes",
                 "Resident memory.",

@@ -174,6 +174,13 @@ impl Vcsim {
         &self.addresses.sha1
     }
 
+    /// The SHA-1 digest as vCenter shows it, which is the form that the Go provider needs.
+    pub fn shown_thumbprint(&self) -> String {
+        let digits = self.addresses.sha1.to_uppercase();
+        let pairs: Vec<_> = (digits.as_bytes().chunks(2).map(String::from_utf8_lossy)).collect();
+        pairs.join(":")
+    }
+
     pub fn process(&self) -> &Process {
         &self.process
     }
@@ -219,6 +226,11 @@ impl Vcsim {
         let violations: Vec<String> = self.ask("violations", json!({})).await?;
         ensure!(violations.is_empty(), "invalid requests: {violations:#?}");
         self.ask("calls", json!({})).await
+    }
+
+    /// How many calls there have been. Unlike [`Self::calls`] it stays cheap in a long run.
+    pub async fn call_count(&self) -> Result<usize> {
+        self.ask("call-count", json!({})).await
     }
 
     /// The operations of the calls that change something, in order.

@@ -102,6 +102,8 @@ func (f *front) command(name string, a arguments) any {
 	switch name {
 	case "calls":
 		return append([]call{}, f.calls...)
+	case "call-count":
+		return len(f.calls)
 	case "violations":
 		return append([]string{}, f.violations...)
 	case "destroyed-disks":

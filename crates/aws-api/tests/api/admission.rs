@@ -1,22 +1,13 @@
-use capstan_api::admission::{Operation, Refusal, Request};
+use capstan_api::admission::Refusal;
+use capstan_api::testing;
 use capstan_aws_api::{hooks, registrations};
 use serde_json::{Value, json};
 
-/// Runs a kind's hooks in the API server's order. Returns the object as defaulted.
+/// The object as defaulted, and what is then refused.
 pub fn admit(kind: &str, old: Option<&Value>, new: Value) -> (Value, Vec<Refusal>) {
-    let mut request = Request {
-        operation: old.map_or(Operation::Create, |_| Operation::Update),
-        old_object: old.cloned().unwrap_or_default(),
-        object: new,
-        ..Request::default()
-    };
-    let (hooks, mut refusals) = (hooks(), Vec::new());
-    for hook in registrations().iter().filter(|it| it.kind.kind() == kind) {
-        let (verdict, object) = hooks.admit(&hook.path, &request).unwrap();
-        refusals.extend(verdict.refusals);
-        request.object = object;
-    }
-    (request.object, refusals)
+    let request = testing::write(old, &new);
+    let (object, verdict) = testing::admit(&hooks(), &registrations(), kind, request);
+    (object, verdict.refusals)
 }
 
 fn valid(kind: &str) -> Value {

@@ -1,37 +1,18 @@
 //! The CRDs and registrations against upstream's, and seeded round trips.
 
-use anyhow::{Context, Result};
-use capstan_api::Stored;
+use anyhow::{Context, Error, Result};
+use capstan_api::{Stored, testing};
 use capstan_aws_api::*;
 use capstan_testbed::roundtrip;
-use capstan_testbed::upstream::{Upstream, crd_differences};
-use serde_json::{Value, json};
-
-fn our_crds() -> Vec<Value> {
-    crds().iter().map(|crd| json!(crd)).collect()
-}
-
-/// A rule must be the same, but what it says to a person is in our own words.
-fn drop_messages(schema: &mut Value) {
-    match schema {
-        Value::Array(items) => items.iter_mut().for_each(drop_messages),
-        Value::Object(fields) => {
-            if fields.get("rule").is_some_and(Value::is_string) {
-                fields.remove("message");
-            }
-            fields.values_mut().for_each(drop_messages);
-        }
-        _ => {}
-    }
-}
+use capstan_testbed::upstream::{Upstream, crd_differences, same_lines};
+use serde_json::json;
 
 #[test]
 fn crds_differ_from_upstream_only_as_intended() -> Result<()> {
-    assert_eq!(our_crds().len(), 23);
+    let ours = testing::crds(&API);
+    assert_eq!(ours.len(), 23);
     if let Some(upstream) = Upstream::find("aws") {
-        let (mut ours, mut theirs) = (our_crds(), upstream.crds()?);
-        ours.iter_mut().chain(&mut theirs).for_each(drop_messages);
-        let mut differences = crd_differences(&ours, &theirs);
+        let mut differences = crd_differences(&ours, &upstream.crds()?);
         // One version is served, so there is nothing to convert.
         differences.retain(|it| !it.ends_with(r#".conversion: "None", not "Webhook""#));
         assert!(differences.is_empty(), "\n{}", differences.join("\n"));
@@ -41,19 +22,7 @@ fn crds_differ_from_upstream_only_as_intended() -> Result<()> {
 
 #[test]
 fn hooks_are_registered_and_answered_as_upstream_registers_them() -> Result<()> {
-    let hooks = hooks();
-    let mut ours = Vec::new();
-    for it in registrations() {
-        assert!(hooks.paths().any(|path| path == it.path), "{}", it.path);
-        let sort = match it.mutating {
-            true => "mutating",
-            false => "validating",
-        };
-        let resource = format!("{}/{}", it.kind.api_version(it.version), it.kind.plural());
-        let (name, path) = (it.name, it.path);
-        ours.push(format!("{sort} {name} {path} {resource} CREATE,UPDATE"));
-    }
-    ours.sort();
+    let ours = testing::webhooks(&hooks(), &registrations()).map_err(Error::msg)?;
     if let Some(upstream) = Upstream::find("aws") {
         // Upstream names two resources in the singular, so that their hooks are never called.
         let mend = |hook: &String| {
@@ -61,9 +30,7 @@ fn hooks_are_registered_and_answered_as_upstream_registers_them() -> Result<()> 
             hook.replace("/eksconfigtemplate ", "/eksconfigtemplates ")
         };
         let theirs: Vec<_> = upstream.webhooks()?.iter().map(mend).collect();
-        let extra: Vec<_> = ours.iter().filter(|it| !theirs.contains(it)).collect();
-        let missing: Vec<_> = theirs.iter().filter(|it| !ours.contains(it)).collect();
-        assert!(ours == theirs, "extra: {extra:#?}\nmissing: {missing:#?}");
+        same_lines(&ours, &theirs)?;
     }
     Ok(())
 }
@@ -101,12 +68,8 @@ fn the_types_hold_every_field() {
 }
 
 fn holds_every_field<T: Stored>() -> Result<()> {
-    let is_ours = |crd: &Value| crd["spec"]["names"]["kind"] == T::KIND.kind();
-    let crd = our_crds().into_iter().find(is_ours).context("no CRD")?;
-    roundtrip::encodings(&crd, 50, &|object, _| {
-        T::decode("v1beta2", object)?.encode("v1beta2")
-    })
-    .context(T::KIND.kind().to_owned())
+    let crd = testing::crd::<T>(&API).context("no CRD")?;
+    roundtrip::encodings(&crd, 50, &testing::reencode::<T>)
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use aws_sdk_ec2::types;
 use capstan_door::Fault;
 
-use super::{Filter, wire_filters, word};
+use super::Filter;
 use crate::calls::{Call, EC2, SSM};
 use crate::ec2::{PAGE_SIZE, filter};
-use crate::{Aws, Reply, Tags, text};
+use crate::vpc::wire_filters;
+use crate::{Aws, Reply, Tags, text, word};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Image {
@@ -53,7 +54,7 @@ impl Aws {
         let images = self.list(
             move |token| {
                 let request = self.clients.ec2.describe_images();
-                let request = request.set_filters(wire_filters(filters));
+                let request = request.set_filters(Some(wire_filters(filters)));
                 let request = request.max_results(PAGE_SIZE).set_next_token(token);
                 Call::new(EC2, "DescribeImages", request.send())
             },

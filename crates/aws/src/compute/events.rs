@@ -4,9 +4,9 @@ use aws_sdk_eventbridge::types::{RuleState, Target};
 use aws_sdk_sqs::types::QueueAttributeName;
 use capstan_door::{Change, Fault};
 
-use super::{given, incomplete};
+use super::incomplete;
 use crate::calls::{Call, EVENTBRIDGE, SQS};
-use crate::{Aws, Reply, text};
+use crate::{Aws, Reply, given, text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rule {

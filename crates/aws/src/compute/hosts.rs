@@ -3,11 +3,11 @@
 use aws_sdk_ec2::types::{self, ResourceType};
 use capstan_door::{Change, Fault};
 
-use super::{tag_filters, word};
+use super::tag_filters;
 use crate::calls::{Call, EC2};
 use crate::ec2::{plain_tags, tag_specification};
 use crate::faults::stable;
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, text, word};
 
 const PAGE_SIZE: i32 = 500;
 

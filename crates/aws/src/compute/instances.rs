@@ -1,9 +1,9 @@
 use aws_sdk_ec2::types::{self, InstanceNetworkInterface};
+use serde::Serialize;
 
-use super::{given, word};
 use crate::calls::{Call, EC2};
 use crate::ec2::{PAGE_SIZE, filter, plain_tags};
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, given, text, word};
 
 /// The most values that one request's filters may have.
 pub(super) const MOST_VALUES: usize = 200;
@@ -53,16 +53,16 @@ pub struct Attachment {
 }
 
 /// In EC2's words. What is empty is left to its default.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct MetadataOptions {
     pub endpoint: String,
-    pub ipv6: String,
-    pub hop_limit: Option<i32>,
     pub tokens: String,
+    pub hop_limit: Option<i32>,
+    pub ipv6: String,
     pub tags: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct NameOptions {
     pub hostname_type: String,
     pub a_record: Option<bool>,
@@ -132,7 +132,10 @@ impl Aws {
         })
     }
 
-    fn describe_instances(&self, filters: Vec<types::Filter>) -> Reply<'_, Vec<Ec2Instance>> {
+    pub(crate) fn describe_instances(
+        &self,
+        filters: Vec<types::Filter>,
+    ) -> Reply<'_, Vec<Ec2Instance>> {
         let instances = self.list(
             move |token| {
                 let request = self.clients.ec2.describe_instances();

@@ -7,11 +7,12 @@ use aws_sdk_ec2::types::{
 };
 use base64::prelude::{BASE64_STANDARD, Engine};
 use capstan_door::Fault;
+use serde::Serialize;
 
-use super::{Ec2Instance, MetadataOptions, NameOptions, given, instances};
+use super::{Ec2Instance, MetadataOptions, NameOptions, instances};
 use crate::calls::{Call, EC2};
 use crate::ec2::tag_specification;
-use crate::{Aws, Reply, Tags};
+use crate::{Aws, Reply, Tags, given};
 
 /// One instance to launch, in EC2's words. What is empty is left to its default.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -72,7 +73,7 @@ pub struct Disk {
     pub key: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Market {
     #[default]
     OnDemand,

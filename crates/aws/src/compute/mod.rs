@@ -33,29 +33,11 @@ impl Filter {
     }
 }
 
-fn wire_filters(filters: &[Filter]) -> Option<Vec<types::Filter>> {
-    let wire = |it: &Filter| {
-        let filter = types::Filter::builder().name(&it.name);
-        filter.set_values(Some(it.values.clone())).build()
-    };
-    Some(filters.iter().map(wire).collect())
-}
-
-/// A string, or one of the SDK's enums, unless the text is empty.
-fn given<'a, T: From<&'a str>>(text: &'a str) -> Option<T> {
-    (!text.is_empty()).then(|| text.into())
-}
-
-/// The text of one of the SDK's enums.
-fn word(value: Option<&impl AsRef<str>>) -> String {
-    crate::text(value.map(AsRef::as_ref))
-}
-
 fn incomplete(error: BuildError) -> Fault {
     Fault::rejected("InternalError", format!("a request is incomplete: {error}"))
 }
 
-fn tag_filters(tags: &crate::Tags) -> Vec<types::Filter> {
+pub(crate) fn tag_filters(tags: &crate::Tags) -> Vec<types::Filter> {
     let filter =
         |(key, value): (&String, &String)| crate::ec2::filter(&format!("tag:{key}"), &[value]);
     tags.iter().map(filter).collect()

@@ -3,9 +3,9 @@ use std::collections::BTreeSet;
 use aws_sdk_eks::types as wire;
 use capstan_door::Change;
 
-use super::{given, plain_map, wire_map};
+use super::{plain_map, wire_map};
 use crate::calls::{Call, EKS};
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, given, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct AccessEntry {

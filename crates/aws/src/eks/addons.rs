@@ -3,9 +3,9 @@ use aws_smithy_types::DateTime;
 use aws_smithy_types::date_time::Format;
 use capstan_door::Change;
 
-use super::{Update, given, plain_map, wire_map};
+use super::{Update, plain_map, wire_map};
 use crate::calls::{Call, EKS};
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, given, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct AddonSettings {
@@ -86,7 +86,7 @@ impl Aws {
         let request = (self.clients.eks.update_addon().cluster_name(cluster))
             .addon_name(&addon.name)
             .set_addon_version(given(&addon.version))
-            .configuration_values(given(&addon.configuration).unwrap_or("{}".into()))
+            .configuration_values(given(&addon.configuration).unwrap_or("{}"))
             .set_service_account_role_arn(given(&addon.role_arn))
             .resolve_conflicts(conflicts.into())
             .client_request_token(token);

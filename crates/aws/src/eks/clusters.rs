@@ -3,10 +3,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use aws_sdk_eks::types as wire;
 use capstan_door::Change;
 
-use super::{Update, given, plain_map, wire_map};
+use super::{Update, plain_map, wire_map};
 use crate::calls::{Call, EKS};
 use crate::faults::stable;
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, given, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cluster {
@@ -110,7 +110,7 @@ impl Aws {
             .set_ip_family(cluster.ipv6.then_some(wire::IpFamily::Ipv6))
             .set_service_ipv4_cidr(given(&cluster.service_ipv4_cidr));
         let has_network = cluster.ipv6 || !cluster.service_ipv4_cidr.is_empty();
-        let access = given(&cluster.authentication_mode).map(|mode| {
+        let access = given::<String>(&cluster.authentication_mode).map(|mode| {
             wire::CreateAccessConfigRequest::builder()
                 .authentication_mode(mode.as_str().into())
                 .set_bootstrap_cluster_creator_admin_permissions(cluster.creator_is_admin)
@@ -126,7 +126,7 @@ impl Aws {
             .set_encryption_config(cluster.encryption.as_ref().map(|it| vec![encryption(it)]))
             .set_access_config(access)
             .set_bootstrap_self_managed_addons(cluster.default_addons)
-            .set_upgrade_policy(given(&cluster.support_type).map(|it| upgrade_policy(&it)))
+            .set_upgrade_policy(given(&cluster.support_type).map(upgrade_policy))
             .set_tags(wire_map(&cluster.tags))
             .client_request_token(token);
         let call = Call::new(EKS, "CreateCluster", request.send());

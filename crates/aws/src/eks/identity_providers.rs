@@ -3,9 +3,9 @@ use std::collections::BTreeMap;
 use aws_sdk_eks::types as wire;
 use capstan_door::Change;
 
-use super::{Update, given, plain_map, wire_map};
+use super::{Update, plain_map, wire_map};
 use crate::calls::{Call, EKS};
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, given, text};
 
 /// None of these can be changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

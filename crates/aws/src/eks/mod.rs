@@ -65,7 +65,3 @@ fn plain_map(map: Option<&HashMap<String, String>>) -> Tags {
 fn wire_map(map: &Tags) -> Option<HashMap<String, String>> {
     (!map.is_empty()).then(|| map.clone().into_iter().collect())
 }
-
-fn given(text: &str) -> Option<String> {
-    (!text.is_empty()).then(|| text.to_owned())
-}

@@ -6,8 +6,7 @@ use aws_sdk_eks::types as sdk;
 
 use super::{mapped, ordered};
 use crate::calls::{Call, EKS};
-use crate::scaling::{given, listed, word};
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, given, listed, text, word};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct NodeConfig {

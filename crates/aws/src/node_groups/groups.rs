@@ -4,8 +4,7 @@ use capstan_door::Change;
 use super::config::repair;
 use super::{NodeConfig, NodeTaint, issue, mapped, ordered};
 use crate::calls::{Call, EKS};
-use crate::scaling::{given, listed, word};
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, given, listed, text, word};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct NodeGroup {

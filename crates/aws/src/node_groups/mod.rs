@@ -10,9 +10,8 @@ pub use groups::{NewNodeGroup, NodeGroup, NodeUpgrade, SshAccess};
 
 use std::collections::HashMap;
 
-use crate::Tags;
 use crate::faults::stable;
-use crate::scaling::word;
+use crate::{Tags, word};
 
 fn ordered(map: Option<&HashMap<String, String>>) -> Tags {
     map.cloned().into_iter().flatten().collect()

@@ -3,9 +3,9 @@ use std::collections::BTreeSet;
 use aws_sdk_autoscaling::types as sdk;
 use capstan_door::Change;
 
-use super::{Effect, Hook, given, listed, word};
+use super::{Effect, Hook};
 use crate::calls::{AUTOSCALING, Call};
-use crate::{Aws, Reply, Tags, text};
+use crate::{Aws, Reply, Tags, given, listed, text, word};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Group {

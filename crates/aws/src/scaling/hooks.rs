@@ -1,8 +1,7 @@
 use aws_sdk_autoscaling::types::{LifecycleHook, LifecycleHookSpecification};
 
-use super::given;
 use crate::calls::{AUTOSCALING, Call};
-use crate::{Aws, Reply, text};
+use crate::{Aws, Reply, given, text};
 
 /// A lifecycle hook. Empty text stands for what is not set.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

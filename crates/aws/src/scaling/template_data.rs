@@ -7,9 +7,9 @@ use aws_sdk_ec2::types as sdk;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
-use super::{given, listed, word};
+use crate::compute::{Market, MetadataOptions, NameOptions};
 use crate::ec2::{plain_tags, wire_tags};
-use crate::{Tags, text};
+use crate::{Tags, given, listed, text, word};
 
 /// Empty text stands for what is not set. Collections are ordered, so that two are equal whatever
 /// order AWS lists them in.
@@ -25,7 +25,7 @@ pub struct TemplateData {
     pub disks: BTreeMap<String, Disk>,
     pub market: Market,
     pub metadata: Option<MetadataOptions>,
-    pub dns: DnsOptions,
+    pub dns: NameOptions,
     pub reservation: String,
     pub reservation_preference: String,
     pub instance_tags: Tags,
@@ -49,32 +49,6 @@ pub struct Disk {
     pub throughput: Option<i32>,
     pub encrypted: Option<bool>,
     pub key: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum Market {
-    #[default]
-    OnDemand,
-    Spot {
-        max_price: String,
-    },
-    CapacityBlock,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct MetadataOptions {
-    pub endpoint: String,
-    pub tokens: String,
-    pub hop_limit: Option<i32>,
-    pub ipv6: String,
-    pub tags: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct DnsOptions {
-    pub hostname_type: String,
-    pub a_record: Option<bool>,
-    pub aaaa_record: Option<bool>,
 }
 
 impl TemplateData {
@@ -140,7 +114,7 @@ impl TemplateData {
         let disks = data.block_device_mappings().iter();
         let disks = disks.filter_map(|it| Some((text(it.device_name()), Disk::read(it.ebs()?))));
         let user_data = BASE64_STANDARD.decode(data.user_data().unwrap_or_default());
-        let dns = data.private_dns_name_options().map(DnsOptions::read);
+        let dns = data.private_dns_name_options().map(NameOptions::read);
         Self {
             image: text(data.image_id()),
             instance_type: word(data.instance_type()),
@@ -238,7 +212,7 @@ impl MetadataOptions {
     }
 }
 
-impl DnsOptions {
+impl NameOptions {
     fn request(&self) -> Option<sdk::LaunchTemplatePrivateDnsNameOptionsRequest> {
         (*self != Self::default()).then(|| {
             sdk::LaunchTemplatePrivateDnsNameOptionsRequest::builder()

@@ -67,7 +67,7 @@ impl Filter {
     }
 }
 
-fn wire_filters(filters: &[Filter]) -> Vec<types::Filter> {
+pub(crate) fn wire_filters(filters: &[Filter]) -> Vec<types::Filter> {
     let wire = |it: &Filter| {
         let filter = types::Filter::builder().name(&it.name);
         filter.set_values(Some(it.values.clone())).build()

@@ -1,4 +1,4 @@
-use capstan_api::admission::{Operation, Request};
+use capstan_api::testing;
 use capstan_azure_api::{hooks, is_aso_api};
 use serde_json::{Value, json};
 
@@ -13,14 +13,7 @@ fn group(metadata: Value) -> Value {
 /// The fields that are refused when `old` becomes `new`.
 fn refused(gate: bool, kind: &str, old: Option<Value>, new: Value) -> Vec<String> {
     let object = |spec| json!({"metadata": {"name": "a", "namespace": "team"}, "spec": spec});
-    let request = Request {
-        operation: old
-            .as_ref()
-            .map_or(Operation::Create, |_| Operation::Update),
-        object: object(new),
-        old_object: old.map(object).unwrap_or_default(),
-        ..Request::default()
-    };
+    let request = testing::write(old.map(object).as_ref(), &object(new));
     let path = format!("/validate-infrastructure-cluster-x-k8s-io-v1beta1-azureasomanaged{kind}");
     let (verdict, _) = hooks(gate).admit(&path, &request).unwrap();
     verdict.refusals.into_iter().map(|it| it.field).collect()

@@ -1,7 +1,7 @@
 //! Admission of AzureCluster and its template.
 
-use capstan_api::admission::{Operation, Request};
-use capstan_azure_api::{Gates, hooks_with};
+use capstan_api::testing;
+use capstan_azure_api::{Gates, hooks_with, registrations};
 use serde_json::{Value, json};
 
 const CLUSTER: &str = "azurecluster";
@@ -9,20 +9,10 @@ const TEMPLATE: &str = "azureclustertemplate";
 
 /// The object with its defaults, and the fields that are then refused.
 pub fn admit(gates: Gates, kind: &str, old: Option<&Value>, new: Value) -> (Value, Vec<String>) {
-    let hooks = hooks_with(gates);
-    let mut request = Request {
-        operation: old.map_or(Operation::Create, |_| Operation::Update),
-        object: new,
-        old_object: old.cloned().unwrap_or_default(),
-        ..Request::default()
-    };
-    let path = |verb| format!("/{verb}-infrastructure-cluster-x-k8s-io-v1beta1-{kind}");
-    if let Some((_, object)) = hooks.admit(&path("mutate"), &request) {
-        request.object = object;
-    }
-    let (verdict, _) = hooks.admit(&path("validate"), &request).unwrap();
+    let request = testing::write(old, &new);
+    let (object, verdict) = testing::admit(&hooks_with(gates), &registrations(), kind, request);
     let fields = verdict.refusals.into_iter().map(|it| it.field);
-    (request.object, fields.collect())
+    (object, fields.collect())
 }
 
 pub fn with(mut object: Value, patch: Value) -> Value {

@@ -1,9 +1,9 @@
 //! Admission of AzureMachine and its template.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use capstan_api::admission::{Operation, Request};
-use capstan_azure_api::hooks;
+use capstan_api::testing;
 use capstan_azure_api::machine::authorized_key;
+use capstan_azure_api::{hooks, registrations};
 use serde_json::{Value, json};
 
 const LINE: &str =
@@ -24,19 +24,10 @@ pub fn hardware() -> Value {
 pub fn admit(kind: &str, old: Option<&Value>, new: Value) -> (Value, Vec<String>) {
     let object =
         |spec: &Value| json!({"metadata": {"name": "a", "namespace": "team"}, "spec": spec});
-    let mut request = Request {
-        operation: old.map_or(Operation::Create, |_| Operation::Update),
-        object: object(&new),
-        old_object: old.map(object).unwrap_or_default(),
-        ..Request::default()
-    };
-    let path = |verb| format!("/{verb}-infrastructure-cluster-x-k8s-io-v1beta1-{kind}");
-    if let Some((_, defaulted)) = hooks(true).admit(&path("mutate"), &request) {
-        request.object = defaulted;
-    }
-    let (verdict, _) = hooks(true).admit(&path("validate"), &request).unwrap();
+    let request = testing::write(old.map(object).as_ref(), &object(&new));
+    let (mut stored, verdict) = testing::admit(&hooks(true), &registrations(), kind, request);
     let fields = verdict.refusals.into_iter().map(|it| it.field);
-    (request.object["spec"].take(), fields.collect())
+    (stored["spec"].take(), fields.collect())
 }
 
 fn stored(patch: Value) -> Value {

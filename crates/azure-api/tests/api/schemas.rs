@@ -1,31 +1,21 @@
 //! The CRDs and registrations against upstream's.
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use capstan_api::admission::{Operation, Request};
-use capstan_azure_api::{crds, hooks, registrations};
-use capstan_testbed::upstream::{Upstream, crd_differences};
+use capstan_api::testing;
+use capstan_azure_api::{API, hooks, registrations};
+use capstan_testbed::upstream::{Upstream, crd_differences, same_lines};
 use serde_json::{Value, json};
 
 const WITH_STATUS: [&str; 3] = ["Cluster", "ControlPlane", "MachinePool"];
 const DEPRECATED: &str = "azuremanaged";
-
-fn assert_same(ours: &[String], theirs: &[String]) {
-    let only = |sign, of: &[String], other: &[String]| {
-        let lines = of.iter().filter(|line| !other.contains(line));
-        lines
-            .map(|line| format!("{sign} {line}\n"))
-            .collect::<String>()
-    };
-    let differences = only("found", ours, theirs) + &only("expected", theirs, ours);
-    assert!(differences.is_empty(), "\n{differences}");
-}
 
 #[test]
 fn crds_only_add_conditions_and_columns_to_upstreams() -> Result<()> {
     let Some(upstream) = Upstream::find("azure") else {
         return Ok(());
     };
-    let ours: Vec<Value> = crds().iter().map(|crd| json!(crd)).collect();
+    let ours = testing::crds(&API);
     let mut theirs = upstream.crds()?;
     theirs.retain(|crd| !crd["metadata"]["name"].to_string().contains(DEPRECATED));
     // With one version there is nothing to convert.
@@ -45,27 +35,12 @@ fn crds_only_add_conditions_and_columns_to_upstreams() -> Result<()> {
             }
         }
     }
-    assert_same(&crd_differences(&ours, &theirs), &intended);
-    Ok(())
+    same_lines(&crd_differences(&ours, &theirs), &intended)
 }
 
 #[test]
 fn our_hooks_are_registered_as_upstreams_are() -> Result<()> {
-    let hooks = hooks(true);
-    let mut ours = Vec::new();
-    for it in registrations() {
-        assert!(hooks.paths().any(|path| path == it.path), "{}", it.path);
-        let sort = if it.mutating {
-            "mutating"
-        } else {
-            "validating"
-        };
-        let resource = format!("{}/{}", it.kind.api_version(it.version), it.kind.plural());
-        ours.push(format!(
-            "{sort} {} {} {resource} CREATE,UPDATE",
-            it.name, it.path
-        ));
-    }
+    let mut ours = testing::webhooks(&hooks(true), &registrations()).map_err(Error::msg)?;
     ours.retain(|line| !line.contains("azureasomanagedmachinepooltemplate"));
     if let Some(upstream) = Upstream::find("azure") {
         let mut theirs = upstream.webhooks()?;
@@ -73,7 +48,7 @@ fn our_hooks_are_registered_as_upstreams_are() -> Result<()> {
         for line in theirs.iter_mut().filter(|line| line.contains("asomanaged")) {
             line.push_str(",UPDATE");
         }
-        assert_same(&ours, &theirs);
+        same_lines(&ours, &theirs)?;
     }
     Ok(())
 }

@@ -34,15 +34,6 @@ fn program() -> Result<PathBuf> {
     tools::go_tool("kind", "kind", "sigs.k8s.io/kind")
 }
 
-/// The Go provider for AWS, and the folder of its source.
-pub fn go_aws_provider() -> Result<(PathBuf, PathBuf)> {
-    const MODULE: &str = "sigs.k8s.io/cluster-api-provider-aws/v2";
-    Ok((
-        tools::go_tool("capa", "capa", MODULE)?,
-        tools::go_source("capa", MODULE)?,
-    ))
-}
-
 /// Stock images where the engine can pull them. One of our own has no route to a registry.
 pub async fn available_images(engine: &Engine) -> Images {
     if engine.is_ours() {

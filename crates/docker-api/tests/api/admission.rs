@@ -1,37 +1,13 @@
-use capstan_api::admission::{Operation, Request, Verdict};
-use capstan_docker_api::hooks;
+use capstan_api::admission::{Request, Verdict};
+use capstan_api::testing::{self, create, update};
+use capstan_docker_api::{hooks, registrations};
 use serde_json::{Value, json};
 
 use crate::object;
 
-/// Runs a kind's hooks in the API server's order. Returns the object as defaulted, and the verdict.
-fn admit(cluster_topology: bool, mut request: Request) -> (Value, Verdict) {
-    let kind = request.object["kind"].as_str().unwrap().to_lowercase();
-    let path = |verb| format!("/{verb}-infrastructure-cluster-x-k8s-io-v1beta2-{kind}");
-    let hooks = hooks(cluster_topology);
-    if let Some((_, defaulted)) = hooks.admit(&path("mutate"), &request) {
-        request.object = defaulted;
-    }
-    let verdict = hooks
-        .admit(&path("validate"), &request)
-        .unwrap_or_default()
-        .0;
-    (request.object, verdict)
-}
-
-fn create(object: &Value) -> Request {
-    Request {
-        object: object.clone(),
-        ..Request::default()
-    }
-}
-
-fn update(old: &Value, new: &Value) -> Request {
-    Request {
-        operation: Operation::Update,
-        old_object: old.clone(),
-        ..create(new)
-    }
+fn admit(cluster_topology: bool, request: Request) -> (Value, Verdict) {
+    let kind = request.object["kind"].as_str().unwrap().to_owned();
+    testing::admit(&hooks(cluster_topology), &registrations(), &kind, request)
 }
 
 /// The fields for which a request is refused.

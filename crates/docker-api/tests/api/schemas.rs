@@ -1,17 +1,12 @@
 //! The CRDs and registrations against upstream's, and seeded round trips.
 
-use anyhow::Result;
-use capstan_api::Stored;
+use anyhow::{Context, Error, Result};
+use capstan_api::{Stored, testing};
 use capstan_docker_api::*;
 use capstan_testbed::roundtrip;
-use capstan_testbed::upstream::{Upstream, crd_differences};
-use serde_json::{Value, json};
+use capstan_testbed::upstream::{Upstream, crd_differences, same_lines};
 
 const SAMPLES: u64 = 100;
-
-fn our_crds() -> Vec<Value> {
-    crds().iter().map(|crd| json!(crd)).collect()
-}
 
 #[test]
 fn crds_differ_from_upstream_only_as_intended() -> Result<()> {
@@ -24,31 +19,19 @@ fn crds_differ_from_upstream_only_as_intended() -> Result<()> {
             "DockerMachineTemplate.v1beta1.schema.status: added",
             "DockerMachineTemplate.v1beta1.subresources.status: added",
         ];
-        assert_eq!(crd_differences(&our_crds(), &upstream.crds()?), intended);
+        assert_eq!(
+            crd_differences(&testing::crds(&API), &upstream.crds()?),
+            intended
+        );
     }
     Ok(())
 }
 
 #[test]
 fn hooks_are_registered_and_answered_as_upstream_registers_them() -> Result<()> {
-    let hooks = hooks(true);
-    let mut ours = Vec::new();
-    for it in registrations() {
-        assert!(hooks.paths().any(|path| path == it.path), "{}", it.path);
-        let sort = if it.mutating {
-            "mutating"
-        } else {
-            "validating"
-        };
-        let resource = format!("{}/{}", it.kind.api_version(it.version), it.kind.plural());
-        ours.push(format!(
-            "{sort} {} {} {resource} CREATE,UPDATE",
-            it.name, it.path
-        ));
-    }
-    ours.sort();
+    let ours = testing::webhooks(&hooks(true), &registrations()).map_err(Error::msg)?;
     if let Some(upstream) = Upstream::find("docker") {
-        assert_eq!(ours, upstream.webhooks()?);
+        same_lines(&ours, &upstream.webhooks()?)?;
     }
     Ok(())
 }
@@ -56,7 +39,7 @@ fn hooks_are_registered_and_answered_as_upstream_registers_them() -> Result<()> 
 #[test]
 fn conversion_loses_nothing_in_either_direction() -> Result<()> {
     let mut tried = 0;
-    for crd in our_crds() {
+    for crd in testing::crds(&API) {
         tried += roundtrip::conversions(&crd, SAMPLES, &|object, to| API.convert(object, to))?;
     }
     assert_eq!(tried, 10 * 2 * SAMPLES);
@@ -81,14 +64,6 @@ fn the_types_hold_every_field_of_every_version() -> Result<()> {
 }
 
 fn holds_every_field<T: Stored>() -> Result<()> {
-    let is_ours = |crd: &Value| crd["spec"]["names"]["kind"] == T::KIND.kind();
-    let crd = our_crds().into_iter().find(is_ours);
-    roundtrip::encodings(
-        &crd.ok_or_else(|| anyhow::anyhow!("no CRD"))?,
-        SAMPLES / 2,
-        &|object, api_version| {
-            let version = api_version.rsplit('/').next().unwrap_or_default();
-            T::decode(version, object)?.encode(version)
-        },
-    )
+    let crd = testing::crd::<T>(&API).context("no CRD")?;
+    roundtrip::encodings(&crd, SAMPLES / 2, &testing::reencode::<T>)
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
-use super::catalogue::Size;
 use super::json::{same, text};
 use super::state::{State, state_of};
 use super::write::Call;
@@ -207,13 +206,6 @@ impl Subscription {
         if let Some(size) = state.sizes.iter_mut().find(|it| it.name == name) {
             size.restriction = Some(zones.iter().map(|it| (*it).into()).collect());
         }
-    }
-
-    /// Replaces any size of that name.
-    pub fn add_size(&self, name: &str, capabilities: &[(&str, &str)]) {
-        let mut state = self.state();
-        state.sizes.retain(|it| it.name != name);
-        state.sizes.push(Size::new(name, capabilities));
     }
 
     /// From now on each machine that comes up gets a ready Node of this version.

@@ -103,7 +103,7 @@ async fn create(aws: &Aws, proof: &Proof, role: &Role<'_>) -> Result<String, Fau
         path: given(role.path).unwrap_or("/".into()),
         trust_policy: trust.to_string(),
         permissions_boundary: given(role.boundary),
-        tags: tags::marked(tags::of_part(role.cluster, role.tags), proof.mark()),
+        tags: marks::marked(tags::of_part(role.cluster, role.tags), proof),
     };
     aws.create_role(&new).await
 }

@@ -1,7 +1,6 @@
 //! The tags of an EKS cluster and of what hangs on it.
 
 use capstan_aws::Tags;
-use capstan_reconcile::Mark;
 
 use crate::{marks, names};
 
@@ -17,8 +16,8 @@ pub(super) fn of_cluster(name: &str, additional: &Tags) -> Tags {
     of_part(name, &names::owned(name, name, "common", additional))
 }
 
-/// An add-on's or an access entry's, by the Cluster's name.
-pub(super) fn of_part(cluster: &str, additional: &Tags) -> Tags {
+/// Those of a part of a cluster, such as an add-on, an access entry or a node group.
+pub fn of_part(cluster: &str, additional: &Tags) -> Tags {
     let mut tags = additional.clone();
     tags.insert(names::cloud_provider_key(cluster), names::OWNED.into());
     tags
@@ -27,9 +26,4 @@ pub(super) fn of_part(cluster: &str, additional: &Tags) -> Tags {
 /// Whether either provider made this part of a cluster that is ours.
 pub(super) fn is_own_part(tags: &Tags, cluster: &str) -> bool {
     names::has(tags, &names::cloud_provider_key(cluster), names::OWNED)
-}
-
-pub(super) fn marked(mut tags: Tags, mark: &Mark) -> Tags {
-    tags.extend(marks::tags(mark));
-    tags
 }

@@ -123,8 +123,7 @@ fn is_no_source(
     let name = meta::name(object).to_owned();
     let (target, roles) = (IdentityRef { kind, name }, reader.all()?);
     let user = roles.iter().find(|role: &&Arc<AwsClusterRoleIdentity>| {
-        let mut finalizers = role.metadata.finalizers.iter().flatten();
-        finalizers.any(|it| it == IN_USE) && leads_to(&roles, role, &target)
+        meta::has_finalizer(&role.metadata, IN_USE) && leads_to(&roles, role, &target)
     });
     match user.map(|role| meta::name(&role.metadata)) {
         Some(user) => Err(Fault::waiting(

@@ -1,14 +1,13 @@
 //! From a machine's spec to its instance.
 
-use capstan_aws::compute::{
-    Disk, Ec2Instance, Image, Launch, Market, MetadataOptions, NameOptions, Network,
-};
+use capstan_aws::compute::{Disk, Ec2Instance, Image, Launch, Market, MetadataOptions, Network};
 use capstan_aws::{Aws, error_code};
 use capstan_aws_api::machine::{
     AwsMachine, AwsMachineSpec, DedicatedHost, InstanceMetadataOptions, Volume,
 };
 use capstan_reconcile::Fault;
 
+use super::hardware::{self, narrow, unless_zero};
 use super::image::{self, Lookup};
 use super::run::Run;
 use super::site::{Site, Subnet};
@@ -142,13 +141,12 @@ fn from_spec(spec: &AwsMachineSpec, site: &Site, image: &Image) -> Result<Launch
         disks: disks(spec, image)?,
         market: market(spec),
         reservation: given(&spec.capacity_reservation_id),
-        reservation_preference: match spec.capacity_reservation_preference.0.as_str() {
-            "CapacityReservationsOnly" => "capacity-reservations-only".into(),
-            other => other.to_lowercase(),
-        },
+        reservation_preference: hardware::reservation_preference(
+            &spec.capacity_reservation_preference,
+        ),
         tenancy: spec.tenancy.clone(),
         placement_group: spec.placement_group_name.clone(),
-        partition: Some(narrow(spec.placement_group_partition)).filter(|it| *it != 0),
+        partition: unless_zero(spec.placement_group_partition),
         host: given(&spec.host_id),
         affinity: Some(spec.host_affinity.clone())
             .filter(|_| has_host || spec.tenancy == "host")
@@ -161,25 +159,14 @@ fn from_spec(spec: &AwsMachineSpec, site: &Site, image: &Image) -> Result<Launch
         .into(),
         nested_virtualization: spec.cpu_options.nested_virtualization.clone(),
         metadata: Some(metadata_options(spec)),
-        names: spec.private_dns_name.as_ref().map(|it| NameOptions {
-            hostname_type: it.hostname_type.clone(),
-            a_record: it.enable_resource_name_dns_a_record,
-            aaaa_record: it.enable_resource_name_dns_aaaa_record,
-        }),
+        names: spec.private_dns_name.as_ref().map(hardware::dns_names),
         ..Launch::default()
     })
 }
 
 pub fn metadata_options(spec: &AwsMachineSpec) -> MetadataOptions {
     let options = spec.instance_metadata_options.clone();
-    let options = options.unwrap_or_else(InstanceMetadataOptions::standard);
-    MetadataOptions {
-        endpoint: options.http_endpoint,
-        ipv6: options.http_protocol_ipv6,
-        hop_limit: Some(narrow(options.http_put_response_hop_limit)).filter(|it| *it != 0),
-        tokens: options.http_tokens,
-        tags: options.instance_metadata_tags,
-    }
+    hardware::metadata(&options.unwrap_or_else(InstanceMetadataOptions::standard))
 }
 
 fn new_interface(
@@ -252,7 +239,7 @@ fn disk(volume: &Volume, device: &str) -> Disk {
         device: device.into(),
         size: narrow(volume.size),
         type_: volume.type_.clone(),
-        iops: Some(narrow(volume.iops)).filter(|it| *it != 0),
+        iops: unless_zero(volume.iops),
         throughput: volume.throughput.map(narrow),
         encrypted: if key.is_empty() {
             volume.encrypted
@@ -261,11 +248,6 @@ fn disk(volume: &Volume, device: &str) -> Disk {
         },
         key: key.into(),
     }
-}
-
-/// EC2 refuses what is out of range, and says what the range is.
-fn narrow(number: i64) -> i32 {
-    i32::try_from(number).unwrap_or(i32::MAX)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 pub mod bastion;
 pub mod bucket;
 pub mod events;
+pub mod hardware;
 pub mod ignition;
 pub mod image;
 pub mod placement;

@@ -10,9 +10,7 @@ use super::run::Run;
 use super::title::MACHINE_TAG;
 use crate::{marks, meta, names};
 
-/// The additional tags, as a JSON object.
-const APPLIED: &str = "sigs.k8s.io/cluster-api-provider-aws-last-applied-tags";
-/// The same, by volume. Only the Go provider reads it.
+/// The additional tags by volume. Only the Go provider reads it.
 const APPLIED_TO_VOLUMES: &str = "sigs.k8s.io/cluster-api-provider-last-applied-tags-on-volumes";
 
 impl Run<'_> {
@@ -45,8 +43,7 @@ impl Run<'_> {
         object: &mut AwsMachine,
         instance: &Ec2Instance,
     ) -> Result<(), Fault> {
-        let applied = meta::annotation(&object.metadata, APPLIED).unwrap_or("{}");
-        let applied: Tags = serde_json::from_str(applied).unwrap_or_default();
+        let applied = meta::applied_tags(&object.metadata);
         let additional = self.additional_tags(&object.spec);
         let (set, removed) = difference(
             &instance.tags,
@@ -78,7 +75,11 @@ impl Run<'_> {
                 .iter()
                 .map(|id| (id.clone(), json!(additional)))
                 .collect();
-            meta::annotate(&mut object.metadata, APPLIED, json!(additional).to_string());
+            meta::annotate(
+                &mut object.metadata,
+                meta::APPLIED_TAGS,
+                json!(additional).to_string(),
+            );
             meta::annotate(
                 &mut object.metadata,
                 APPLIED_TO_VOLUMES,

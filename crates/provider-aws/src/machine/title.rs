@@ -8,13 +8,11 @@ use capstan_reconcile::{Fault, Ownership, Proof, Why};
 use super::owner::search_tags;
 use super::pieces::Pieces;
 use super::record::{Record, allocated_host, instance_id};
+use crate::names::{GROUP_TAG, SECRET_TAG};
 use crate::{marks, meta, names};
 
 /// Holds the Machine's namespace and name. It is the one tag of the Go provider's with a namespace.
 pub const MACHINE_TAG: &str = "MachineName";
-const GROUP_TAG: &str = "aws:autoscaling:groupName";
-/// On a pool's instances, with the namespace and name of a Secret.
-const BOOTSTRAP_TAG: &str = "sigs.k8s.io/cluster-api-provider-aws/bootstrap-data-secret";
 
 pub fn claims(object: &AwsMachine) -> Vec<String> {
     let namespace = object.metadata.namespace.as_deref().unwrap_or_default();
@@ -81,7 +79,7 @@ pub async fn search(aws: &Aws, proof: &Proof, record: &Record) -> Result<Vec<Ec2
 fn is_of_pool(tags: &Tags, namespace: &str, pool: &str) -> bool {
     let is_in_namespace = match tags.get(marks::NAMESPACE) {
         Some(marked) => marked == namespace,
-        None => names_namespace(tags, BOOTSTRAP_TAG, namespace),
+        None => names_namespace(tags, SECRET_TAG, namespace),
     };
     is_in_namespace && names::has(tags, GROUP_TAG, pool)
 }
@@ -101,7 +99,7 @@ mod tests {
             Tags::from([(GROUP_TAG.into(), "p".into()), (key.into(), value.into())])
         };
         for own in [
-            tags(BOOTSTRAP_TAG, "team/p-data"),
+            tags(SECRET_TAG, "team/p-data"),
             tags(marks::NAMESPACE, "team"),
         ] {
             assert!(is_of_pool(&own, "team", "p"));

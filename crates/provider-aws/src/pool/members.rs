@@ -7,7 +7,7 @@ use capstan_aws::compute::Ec2Instance;
 use capstan_aws::scaling::Member;
 use capstan_reconcile::Fault;
 
-const GROUP_TAG: &str = "aws:autoscaling:groupName";
+use crate::names::GROUP_TAG;
 
 pub fn instance_id(provider_id: &str) -> &str {
     provider_id.rsplit('/').next().unwrap_or_default()

@@ -13,7 +13,6 @@ mod template;
 
 use std::time::Duration;
 
-use capstan_api::ObjectMeta;
 use capstan_manager::Config;
 use capstan_reconcile::{Condition, Controllers, Fault, Pass, Truth};
 
@@ -71,10 +70,6 @@ fn report<T>(pass: &Pass, name: &'static str, outcome: Result<T, Fault>) -> Resu
     outcome
 }
 
-fn has_finalizer(object: &ObjectMeta, finalizer: &str) -> bool {
-    object.finalizers.iter().flatten().any(|it| it == finalizer)
-}
-
 /// For an object with no record, whose cluster's region and identity went with the cluster.
 fn unrecoverable(resource: &str) -> Fault {
     let message = format!(
@@ -82,11 +77,6 @@ fn unrecoverable(resource: &str) -> Fault {
          it by hand if it is still there, and annotate this object with capstan.dev/orphan=true"
     );
     Fault::waiting("RecordUnrecoverable", message)
-}
-
-/// The API's numbers are wider than AWS's, which refuses the nearest one by name.
-fn narrow(number: i64) -> i32 {
-    i32::try_from(number).unwrap_or(if number < 0 { i32::MIN } else { i32::MAX })
 }
 
 /// `None` for a duration that is not set.

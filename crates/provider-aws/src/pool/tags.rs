@@ -2,47 +2,30 @@
 
 use capstan_api::ObjectMeta;
 use capstan_aws::Tags;
-use capstan_reconcile::Proof;
 
+use crate::eks::tags::of_part;
 use crate::{marks, meta, names};
-
-/// The Go provider starts an instance refresh unless this lists the additional tags.
-const APPLIED: &str = "sigs.k8s.io/cluster-api-provider-aws-last-applied-tags";
-const OURS: &str = "capstan.dev/";
 
 /// The cluster's additional tags, and the object's own over them.
 pub fn additional(cluster: &Tags, own: &Tags) -> Tags {
     let tags = cluster.iter().chain(own);
-    let tags = tags.filter(|(key, _)| !key.starts_with(OURS));
+    let tags = tags.filter(|(key, _)| !key.starts_with(marks::PREFIX));
     tags.map(|(key, value)| (key.clone(), value.clone()))
         .collect()
 }
 
-/// Of a node group or a Fargate profile.
-pub fn of_eks_part(cluster: &str, additional: &Tags) -> Tags {
-    let mut tags = additional.clone();
-    tags.insert(names::cloud_provider_key(cluster), names::OWNED.into());
-    tags
-}
-
 /// Of a launch template, of what it launches, and of an Auto Scaling group.
 pub fn of_nodes(cluster: &str, name: &str, additional: &Tags) -> Tags {
-    names::owned(cluster, name, "node", &of_eks_part(cluster, additional))
-}
-
-pub fn marked(mut tags: Tags, proof: &Proof) -> Tags {
-    tags.extend(marks::tags(proof.mark()));
-    tags
-}
-
-pub fn applied(object: &ObjectMeta) -> Tags {
-    let text = meta::annotation(object, APPLIED).unwrap_or_default();
-    serde_json::from_str(text).unwrap_or_default()
+    names::owned(cluster, name, "node", &of_part(cluster, additional))
 }
 
 pub fn note_applied(object: &mut ObjectMeta, additional: &Tags) {
-    if applied(object) != *additional {
-        meta::annotate(object, APPLIED, serde_json::json!(additional).to_string());
+    if meta::applied_tags(object) != *additional {
+        meta::annotate(
+            object,
+            meta::APPLIED_TAGS,
+            serde_json::json!(additional).to_string(),
+        );
     }
 }
 
@@ -57,7 +40,9 @@ impl Retag {
         let mut set = wanted.clone();
         set.retain(|key, value| found.get(key) != Some(value));
         let is_stale = |key: &&String| {
-            found.contains_key(*key) && !wanted.contains_key(*key) && !key.starts_with(OURS)
+            found.contains_key(*key)
+                && !wanted.contains_key(*key)
+                && !key.starts_with(marks::PREFIX)
         };
         let remove = applied.keys().filter(is_stale).cloned().collect();
         Self { set, remove }

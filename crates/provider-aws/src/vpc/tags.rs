@@ -16,7 +16,6 @@ pub(super) const INTERNAL_BALANCERS: &str = "kubernetes.io/role/internal-elb";
 /// On an address or a route table, which is made before it can be tied to its subnet.
 pub(super) const FOR_SUBNET: &str = "capstan.dev/subnet";
 
-const OUR_PREFIX: &str = "capstan.dev/";
 const LIST_PREFIX: &str = "capstan.dev/tags/";
 /// Fifty of these fit in a value.
 const HASH_LENGTH: usize = 5;
@@ -90,7 +89,7 @@ fn edit(
 /// The tags that are not for our own bookkeeping.
 pub(super) fn visible(tags: &Tags) -> Tags {
     let mut tags = tags.clone();
-    tags.retain(|key, _| !key.starts_with(OUR_PREFIX));
+    tags.retain(|key, _| !key.starts_with(marks::PREFIX));
     tags
 }
 
@@ -163,7 +162,7 @@ impl Site<'_> {
             ]
             .contains(&key)
                 || owners.iter().any(|owner| owner == key)
-                || key.starts_with(OUR_PREFIX)
+                || key.starts_with(marks::PREFIX)
         };
         let mut wanted = wanted.clone();
         wanted.retain(|key, _| !marks::is_mark(key) && !key.starts_with(LIST_PREFIX));

@@ -162,14 +162,7 @@ impl Infrastructure for Clusters {
             &inputs.objects,
         );
         record.follow(&layout, |id| objects.manage(id));
-        if previous.is_none()
-            && object
-                .metadata
-                .finalizers
-                .iter()
-                .flatten()
-                .any(|it| it == FINALIZER)
-        {
+        if previous.is_none() && object.has_finalizer(FINALIZER) {
             record.inherit(|id| objects.manage(id));
         }
         Ok(record)

@@ -195,9 +195,7 @@ pub fn amend(reader: &Reader, binding: &mut Binding) {
 
 /// The Go provider sets this and lifts it on a pause. Left behind, it would block every move.
 pub fn allow_move(object: &mut ObjectMeta) {
-    if let Some(annotations) = &mut object.annotations {
-        annotations.remove(BLOCK_MOVE_ANNOTATION);
-    }
+    capstan_api::meta::remove_annotation(object, BLOCK_MOVE_ANNOTATION);
 }
 
 /// The id that the cloud provider gives the Node, which has the group in lower case.

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use capstan_api::Watched;
+use capstan_api::{Watched, meta};
 use capstan_contract::names::{CLUSTER_NAME_LABEL, POOL_NAME_LABEL};
 use capstan_contract::{Cluster, Machine, owner_name};
 use capstan_docker_api::{DevMachine, DockerMachine, LoadBalancer, MachineAddress};
@@ -14,7 +14,6 @@ use capstan_reconcile::{
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde::{Deserialize, Serialize};
 
-use super::Meta;
 use super::machine::{self, Machines};
 use crate::balancer::{self, API_SERVER_PORT, Balancer, Server, Servers, Values};
 use crate::engine::{Container, Engine, IpFamily, State};
@@ -88,12 +87,12 @@ impl<K: ClusterKind> Infrastructure for Clusters<K> {
 
     async fn inputs(&self, reader: &Reader, object: &K) -> Result<Inputs, Fault> {
         let cluster = reader.cluster()?;
-        let name = cluster.metadata.object_name();
+        let name = meta::name(&cluster.metadata);
         let mut members = members::<DockerMachine>(reader, name)?;
         members.extend(self::members::<DevMachine>(reader, name)?);
         Ok(Inputs {
             cluster: name.to_owned(),
-            leaving: cluster.metadata.is_deleting(),
+            leaving: meta::is_deleting(&cluster.metadata),
             family: IpFamily::of(&cluster.network.pod_cidrs, &cluster.network.service_cidrs)?,
             template: Template::read(reader, &object.backend().unwrap_or_default().load_balancer)
                 .await?,
@@ -263,7 +262,7 @@ impl<K: ClusterKind> Infrastructure for Clusters<K> {
 
 fn cluster_name(object: &impl ClusterKind) -> Option<&str> {
     object.backend()?;
-    owner_name(object.meta(), &Cluster::KIND).or(object.meta().label(CLUSTER_NAME_LABEL))
+    owner_name(object.meta(), &Cluster::KIND).or(meta::label(object.meta(), CLUSTER_NAME_LABEL))
 }
 
 impl Template {
@@ -309,7 +308,7 @@ impl Template {
 fn members<M: MachineKind>(reader: &Reader, cluster: &str) -> Result<Vec<Member>, Fault> {
     let mut members = Vec::new();
     for object in reader.in_cluster::<M>(cluster)? {
-        if object.meta().label(POOL_NAME_LABEL).is_some() {
+        if meta::label(object.meta(), POOL_NAME_LABEL).is_some() {
             continue;
         }
         let owner = owner_name(object.meta(), &Machine::KIND);
@@ -325,7 +324,7 @@ fn members<M: MachineKind>(reader: &Reader, cluster: &str) -> Result<Vec<Member>
             members.push(Member {
                 container: machine::container_name(&*object, cluster),
                 proof,
-                leaving: machine.is_some_and(|machine| machine.metadata.is_deleting()),
+                leaving: machine.is_some_and(|machine| meta::is_deleting(&machine.metadata)),
                 reported: object.status().addresses.clone(),
             });
         }

@@ -3,7 +3,6 @@ mod machine;
 mod pool;
 mod template;
 
-use capstan_api::ObjectMeta;
 use capstan_docker_api::{
     DevCluster, DevMachine, DevMachinePool, DevMachineTemplate, DockerCluster, DockerMachine,
     DockerMachinePool, DockerMachineTemplate,
@@ -30,38 +29,6 @@ pub fn all(workloads: &capstan_workload::Pool, machine_pools: bool) -> Controlle
     controllers
         .plain(Pools::<DockerMachinePool>::default())
         .plain(Pools::<DevMachinePool>::default())
-}
-
-trait Meta {
-    fn object_name(&self) -> &str;
-    fn label(&self, key: &str) -> Option<&str>;
-    fn annotation(&self, key: &str) -> Option<&str>;
-    fn annotate(&mut self, key: &str, value: impl Into<String>);
-    fn is_deleting(&self) -> bool;
-}
-
-impl Meta for ObjectMeta {
-    fn object_name(&self) -> &str {
-        self.name.as_deref().unwrap_or_default()
-    }
-
-    fn label(&self, key: &str) -> Option<&str> {
-        Some(self.labels.as_ref()?.get(key)?)
-    }
-
-    fn annotation(&self, key: &str) -> Option<&str> {
-        Some(self.annotations.as_ref()?.get(key)?)
-    }
-
-    fn annotate(&mut self, key: &str, value: impl Into<String>) {
-        self.annotations
-            .get_or_insert_default()
-            .insert(key.to_owned(), value.into());
-    }
-
-    fn is_deleting(&self) -> bool {
-        self.deletion_timestamp.is_some()
-    }
 }
 
 /// Whether a stored record opens, and is written back as it was.

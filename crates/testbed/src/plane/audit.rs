@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::object::text;
@@ -26,10 +27,48 @@ pub struct Audited {
 }
 
 impl Audited {
+    /// `None` for a line that is half written.
+    pub fn parse(line: &str) -> Option<Self> {
+        let entry: Entry = serde_json::from_str(line).ok()?;
+        Some(Self {
+            user: entry.user.username,
+            verb: entry.verb,
+            resource: entry.object_ref.resource,
+            subresource: entry.object_ref.subresource,
+            namespace: entry.object_ref.namespace,
+            name: entry.object_ref.name,
+            uri: entry.uri,
+            code: entry.response_status.code,
+        })
+    }
+
     /// Whether it asked for something to be stored, successfully or not.
     pub fn is_write(&self) -> bool {
         WRITES.contains(&self.verb.as_str()) && !self.resource.ends_with("reviews")
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Entry {
+    verb: String,
+    #[serde(rename = "requestURI")]
+    uri: String,
+    user: Part,
+    object_ref: Part,
+    response_status: Part,
+}
+
+/// The members that are used of any of an entry's parts.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Part {
+    username: String,
+    resource: String,
+    subresource: String,
+    namespace: String,
+    name: String,
+    code: u16,
 }
 
 pub(super) fn policy() -> Value {
@@ -49,19 +88,7 @@ pub(super) fn policy() -> Value {
 pub(super) fn read(path: &Path, needle: &str) -> Vec<Audited> {
     let log = read_log(path);
     let lines = log.lines().filter(|line| line.contains(needle));
-    // The last line may be half written.
-    let entries = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let audited = entries.map(|entry| Audited {
-        user: text(&entry, "/user/username").into(),
-        verb: text(&entry, "/verb").into(),
-        resource: text(&entry, "/objectRef/resource").into(),
-        subresource: text(&entry, "/objectRef/subresource").into(),
-        namespace: text(&entry, "/objectRef/namespace").into(),
-        name: text(&entry, "/objectRef/name").into(),
-        uri: text(&entry, "/requestURI").into(),
-        code: serde_json::from_value(entry["responseStatus"]["code"].clone()).unwrap_or(0),
-    });
-    audited.collect()
+    lines.filter_map(Audited::parse).collect()
 }
 
 /// How the log names one token, which tells apart managers that share a service account.

@@ -107,10 +107,12 @@ impl ManagerBuilder {
             format!("--health-addr=127.0.0.1:{health}"),
             format!("--diagnostics-address=127.0.0.1:{diagnostics}"),
             "--insecure-diagnostics=true".into(),
-            "--webhook-host=127.0.0.1".into(),
             "--webhook-port=0".into(),
             "--leader-elect=false".into(),
         ];
+        if !self.provider.is_go() {
+            args.push("--webhook-host=127.0.0.1".into());
+        }
         let given = |own: &str| {
             self.args
                 .iter()
@@ -192,7 +194,7 @@ impl Manager {
     /// This manager's finished requests, from the audit log.
     pub fn requests(&self) -> Result<Vec<Audited>> {
         let credential = audit::credential_id(&self.token)?;
-        let mut requests = audit::read(&self.plane.dir().join("audit.log"), &credential);
+        let mut requests = audit::read(&self.plane.audit_log(), &credential);
         // The administrator's request for the token names it too.
         requests.retain(|request| request.user.starts_with("system:serviceaccount:"));
         Ok(requests)

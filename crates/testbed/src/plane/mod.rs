@@ -219,7 +219,15 @@ impl Plane {
 
     /// Every request of a service account so far, and everyone's writes.
     pub fn audit(&self) -> Vec<Audited> {
-        audit::read(&self.dir().join("audit.log"), "")
+        audit::read(&self.audit_log(), "")
+    }
+
+    pub fn audit_log(&self) -> PathBuf {
+        self.dir().join("audit.log")
+    }
+
+    pub fn etcd(&self) -> &Process {
+        &self.0.etcd
     }
 
     /// The process, for signals and its log.

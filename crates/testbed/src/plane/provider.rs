@@ -5,11 +5,12 @@ use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{CoreVersion, Manager, ManagerBuilder, Plane, Ref, text};
 use crate::process::{Port, Spec};
-use crate::{background, tools};
+use crate::tools::Peer;
+use crate::{background, tools, yaml};
 
 /// A provider's binary and manifests, with webhooks pointed at one loopback port.
 #[derive(Clone)]
@@ -22,32 +23,67 @@ struct Inner {
     manifests: Vec<Value>,
     service_account: Ref,
     webhook_port: Port,
+    is_go: bool,
 }
 
 impl Plane {
     /// Installs a provider's CRDs, roles and webhook configurations. No manager is started.
     pub async fn install(&self, binary: impl Into<PathBuf>) -> Result<Provider> {
-        let provider = self.provider(binary).await?;
-        provider.install_roles().await?;
-        self.apply_crds(provider.crds()).await?;
-        provider.install_webhooks().await?;
-        Ok(provider)
+        self.provider(binary).await?.install().await
+    }
+
+    /// Installs a Go provider in the same way. It runs as an administrator, since its own role
+    /// needs a controller to aggregate it. Its webhook port listens on every interface.
+    pub async fn install_peer(&self, peer: &Peer) -> Result<Provider> {
+        let (crds, mut manifests): (Vec<_>, Vec<_>) = yaml::documents(&peer.components)?
+            .into_iter()
+            .partition(|object| object["kind"] == "CustomResourceDefinition");
+        manifests.retain(|object| {
+            let kind = text(object, "/kind");
+            ["Namespace", "ServiceAccount"].contains(&kind)
+                || kind.ends_with("WebhookConfiguration")
+        });
+        for object in &mut manifests {
+            // They hold clusterctl's variables.
+            object["metadata"]["annotations"] = json!({});
+        }
+        let provider = self.assemble(peer.program.clone(), crds, manifests, true)?;
+        let account = provider.service_account();
+        self.apply(&json!({
+            "apiVersion": "rbac.authorization.k8s.io/v1",
+            "kind": "ClusterRoleBinding",
+            "metadata": {"name": account.namespace},
+            "roleRef": {"kind": "ClusterRole", "name": "cluster-admin"},
+            "subjects": [{"kind": account.kind, "namespace": account.namespace, "name": account.name}],
+        }))
+        .await?;
+        provider.install().await
     }
 
     /// Reads a provider's manifests, and installs nothing. Beside core v1.10 its CRDs store v1beta1.
     pub async fn provider(&self, binary: impl Into<PathBuf>) -> Result<Provider> {
         let binary = binary.into();
-        let mut crds = match self.core_version() {
+        let crds = match self.core_version() {
             Some(CoreVersion::V1_10) => {
                 printed(&binary, &["crds", "--storage-version=v1beta1"]).await?
             }
             _ => printed(&binary, &["crds"]).await?,
         };
-        let mut manifests = printed(&binary, &["manifests"]).await?;
+        let manifests = printed(&binary, &["manifests"]).await?;
+        self.assemble(binary, crds, manifests, false)
+    }
+
+    fn assemble(
+        &self,
+        binary: PathBuf,
+        mut crds: Vec<Value>,
+        mut manifests: Vec<Value>,
+        is_go: bool,
+    ) -> Result<Provider> {
         let account = manifests
             .iter()
             .find(|object| object["kind"] == "ServiceAccount");
-        let service_account = Ref::from(account.context("`manifests` printed no ServiceAccount")?);
+        let service_account = Ref::from(account.context("the manifests hold no ServiceAccount")?);
         let webhook_port = self
             .0
             .state
@@ -62,11 +98,23 @@ impl Plane {
             manifests,
             service_account,
             webhook_port,
+            is_go,
         })))
     }
 }
 
 impl Provider {
+    async fn install(self) -> Result<Self> {
+        self.install_roles().await?;
+        self.plane().apply_crds(self.crds()).await?;
+        self.install_webhooks().await?;
+        Ok(self)
+    }
+
+    pub(super) fn is_go(&self) -> bool {
+        self.0.is_go
+    }
+
     pub fn plane(&self) -> &Plane {
         &self.0.plane
     }
@@ -96,6 +144,16 @@ impl Provider {
 
     pub async fn install_webhooks(&self) -> Result<()> {
         self.install_part(true).await
+    }
+
+    /// Sends admission requests to another port, as a Service does when its pod is replaced.
+    pub async fn route_webhooks(&self, port: u16) -> Result<()> {
+        let (old, new) = (format!(":{}/", self.webhook_port()), format!(":{port}/"));
+        for object in self.manifests().iter().filter(|it| it["webhooks"].is_array()) {
+            let routed = object.to_string().replace(&old, &new);
+            self.plane().apply(&serde_json::from_str(&routed)?).await?;
+        }
+        Ok(())
     }
 
     async fn install_part(&self, webhooks: bool) -> Result<()> {

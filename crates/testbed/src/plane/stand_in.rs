@@ -188,6 +188,18 @@ impl StandIn {
         infrastructure: Value,
         spec: &MachineSpec,
     ) -> Result<Pair> {
+        let mut pair = self.machine_alone(cluster, infrastructure, spec).await?;
+        pair.infrastructure = self.plane.create(&pair.infrastructure).await?;
+        Ok(pair)
+    }
+
+    /// As [`Self::machine`], but the infrastructure machine is left for the caller to create.
+    pub async fn machine_alone(
+        &self,
+        cluster: &Pair,
+        infrastructure: Value,
+        spec: &MachineSpec,
+    ) -> Result<Pair> {
         let name = text(&infrastructure, "/metadata/name");
         let cluster_name = text(&cluster.owner, "/metadata/name");
         let mut labels = json!({CLUSTER_NAME: cluster_name});
@@ -222,7 +234,11 @@ impl StandIn {
         }
         let mut machine = self.object("Machine", name, labels, body);
         machine["metadata"]["ownerReferences"] = json!([owner_reference(&cluster.owner)]);
-        self.pair(machine, infrastructure).await
+        let owner = self.plane.create(&machine).await?;
+        Ok(Pair {
+            infrastructure: self.adopted(&owner, infrastructure),
+            owner,
+        })
     }
 
     /// Applies a Secret of the kind that core makes for bootstrap data and kubeconfigs.
@@ -281,7 +297,11 @@ impl StandIn {
         })
     }
 
-    async fn owned(&self, owner: &Value, mut object: Value) -> Result<Value> {
+    async fn owned(&self, owner: &Value, object: Value) -> Result<Value> {
+        self.plane.create(&self.adopted(owner, object)).await
+    }
+
+    fn adopted(&self, owner: &Value, mut object: Value) -> Value {
         let metadata = &mut object["metadata"];
         metadata["namespace"] = self.namespace.as_str().into();
         metadata["ownerReferences"] = json!([owner_reference(owner)]);
@@ -292,6 +312,6 @@ impl StandIn {
         {
             metadata["labels"][label] = value.clone();
         }
-        self.plane.create(&object).await
+        object
     }
 }

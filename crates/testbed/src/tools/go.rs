@@ -25,15 +25,24 @@ pub fn go() -> Result<Command> {
 ///
 /// `$CAPSTAN_TOOLS/<module>/<name>` is used instead if it exists.
 pub fn go_tool(module: &str, name: &str, package: &str) -> Result<PathBuf> {
+    // Without inlining the build is much shorter.
+    build(module, name, package, "-gcflags=all=-l -dwarf=false")
+}
+
+/// As [`go_tool`], with the compiler's own settings, for a program that is measured.
+pub(super) fn optimised_tool(module: &str, name: &str, package: &str) -> Result<PathBuf> {
+    build(module, name, package, "-gcflags=")
+}
+
+fn build(module: &str, name: &str, package: &str, flags: &str) -> Result<PathBuf> {
     if let Some(path) = ready_made(&format!("{module}/{name}")) {
         return Ok(path);
     }
     let key = format!("{module}-{name}-{}", pins(module)?);
     let what = format!("{name} (built from hack/tools/{module}; this can take minutes)");
     let dir = install_once(&key, &what, |staging| {
-        // Without inlining and debug information the build is much shorter.
         run(go_in(module)?
-            .args(["build", "-trimpath", "-gcflags=all=-l -dwarf=false"])
+            .args(["build", "-trimpath", flags])
             .args(["-ldflags=-s -w", "-o"])
             .arg(staging.join(name))
             .arg(package))
@@ -46,7 +55,7 @@ pub fn go_tool(module: &str, name: &str, package: &str) -> Result<PathBuf> {
 }
 
 /// Downloads a dependency of `hack/tools/<module>`, and returns the folder of its source.
-pub fn source(module: &str, dependency: &str) -> Result<PathBuf> {
+pub(super) fn source(module: &str, dependency: &str) -> Result<PathBuf> {
     let reply = run(go_in(module)?.args(["mod", "download", "-json", dependency]))?;
     let reply: serde_json::Value = serde_json::from_str(&reply)?;
     let dir = reply["Dir"].as_str().context("go named no folder")?;
@@ -54,7 +63,7 @@ pub fn source(module: &str, dependency: &str) -> Result<PathBuf> {
 }
 
 /// The version at which `hack/tools/<module>` pins a dependency.
-pub fn version(module: &str, dependency: &str) -> Result<String> {
+pub(super) fn version(module: &str, dependency: &str) -> Result<String> {
     let listed = run(go_in(module)?.args(["list", "-m", "-f", "{{.Version}}", dependency]))?;
     Ok(listed.trim().into())
 }

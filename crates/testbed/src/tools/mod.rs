@@ -3,6 +3,7 @@
 mod cluster_api;
 mod conda;
 mod go;
+mod peer;
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
@@ -14,7 +15,8 @@ use aws_lc_rs::digest;
 
 pub use cluster_api::{CORE_COMPONENTS, CoreVersion};
 pub use conda::{conda, conda_program, etcd, kubernetes};
-pub use go::{go, go_tool, source as go_source, version as go_version};
+pub use go::{go, go_tool};
+pub use peer::Peer;
 
 /// `$CAPSTAN_CACHE`, or `capstan` in the user's cache directory. Created if missing.
 pub fn cache_dir() -> Result<PathBuf> {

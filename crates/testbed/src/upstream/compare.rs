@@ -1,14 +1,30 @@
 use std::collections::BTreeSet;
 
+use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 
-/// Every way in which our CRDs and upstream's differ, apart from descriptions and the addresses
-/// that installation fills in. Each line is `KIND.PATH: missing`, `: added` or `: OURS, not THEIRS`.
+/// Every way in which our CRDs and upstream's differ, apart from descriptions, the messages of
+/// rules and the addresses that installation fills in. Each line is `KIND.PATH: missing`, `: added`
+/// or `: OURS, not THEIRS`.
 pub fn crd_differences(ours: &[Value], upstream: &[Value]) -> Vec<String> {
     let [ours, upstream] = [ours, upstream].map(|crds| crds.iter().map(essence).collect());
     let mut lines = Vec::new();
     compare("", &ours, &upstream, &mut lines);
     lines
+}
+
+/// Fails with the lines that only one side has, or has more often. Their order does not matter.
+pub fn same_lines(found: &[String], expected: &[String]) -> Result<()> {
+    let (mut missing, mut report) = (expected.to_vec(), Vec::new());
+    for line in found {
+        match missing.iter().position(|it| it == line) {
+            Some(index) => drop(missing.remove(index)),
+            None => report.push(format!("found {line}")),
+        }
+    }
+    report.extend(missing.iter().map(|line| format!("expected {line}")));
+    ensure!(report.is_empty(), "\n{}", report.join("\n"));
+    Ok(())
 }
 
 fn essence(crd: &Value) -> (String, Value) {
@@ -81,6 +97,14 @@ fn schema_essence(schema: &Value) -> Value {
                 set.sort_by_key(Value::to_string);
                 Value::Array(set)
             }
+            ("x-kubernetes-validations", Value::Array(rules)) => {
+                // A rule must be the same, but what it says to a person is in our own words.
+                let mut rules = rules.clone();
+                for rule in rules.iter_mut().filter_map(Value::as_object_mut) {
+                    rule.remove("message");
+                }
+                Value::Array(rules)
+            }
             (_, Value::Number(number)) => json!(number.as_f64()),
             _ => value.clone(),
         };
@@ -138,5 +162,27 @@ mod tests {
             ]
         );
         assert_eq!(crd_differences(&[], &theirs), ["K: missing"]);
+    }
+
+    #[test]
+    fn a_rule_counts_and_its_message_does_not() {
+        let ruled = |rule, message| {
+            let rules = json!([{ "rule": rule, "message": message }]);
+            crd(json!({ "size": { "x-kubernetes-validations": rules } }))
+        };
+        let theirs = ruled("self > 0", "Theirs.");
+        assert!(crd_differences(&ruled("self > 0", "Ours."), &theirs).is_empty());
+        assert_eq!(
+            crd_differences(&ruled("self > 1", "Theirs."), &theirs).len(),
+            1
+        );
+    }
+
+    #[test]
+    fn lines_are_counted_in_any_order() {
+        let lines = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
+        assert!(same_lines(&lines("a b"), &lines("b a")).is_ok());
+        let error = same_lines(&lines("a a"), &lines("a b")).unwrap_err();
+        assert_eq!(error.to_string(), "\nfound a\nexpected b");
     }
 }

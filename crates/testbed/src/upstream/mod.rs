@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-pub use compare::crd_differences;
+pub use compare::{crd_differences, same_lines};
 pub use template::render;
 
 use crate::{tools, yaml};

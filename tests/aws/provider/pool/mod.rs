@@ -8,6 +8,7 @@ mod ignition;
 mod lifecycle;
 mod managed;
 mod managed_fields;
+mod overruled;
 mod shared_fields;
 mod takeover;
 

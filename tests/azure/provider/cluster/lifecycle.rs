@@ -6,7 +6,6 @@ use http::Method;
 
 use super::*;
 
-const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
 const SAVED: &str = "sigs.k8s.io/cluster-api-provider-azure-pre-pause-reconcile-policy";
 const OBJECTS: [(&str, &str); 5] = [
     ("ResourceGroup", "web"),

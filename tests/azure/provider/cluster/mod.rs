@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 pub const CLUSTER: &str = "AzureCluster";
 pub const NAME: &str = "web";
 const OWNED: &str = "sigs.k8s.io_cluster-api-provider-azure_cluster_web";
+const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
 const MARK: &str = "capstan.dev_owner";
 const POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
 

@@ -201,7 +201,8 @@ fn left_by_go(bed: &Bed) -> Value {
     });
     let applied =
         r#"{"web-nsg":{"allow_apiserver":"Allow K8s API Server","allow_ssh":"Allow SSH"}}"#;
-    let annotations = json!({format!("{UPSTREAM}-last-applied-security-rules"): applied});
+    let annotations =
+        json!({format!("{UPSTREAM}-last-applied-security-rules"): applied, BLOCK_MOVE: "true"});
     let metadata = json!({"finalizers": [FINALIZER], "annotations": annotations});
     with(cluster(bed, NAME, spec), json!({"metadata": metadata}))
 }
@@ -243,6 +244,29 @@ async fn a_takeover_changes_nothing_and_can_delete_everything() -> Result<()> {
     bed.wait("AzureClusterIdentity", IDENTITY, "released", is_released)
         .await
         .map(drop)
+}
+
+#[tokio::test]
+async fn a_pause_lifts_the_go_providers_block_on_moving() -> Result<()> {
+    let bed = Bed::new("inherited-block").await?;
+    bed.manager.kill();
+    let pair = bed.launch(left_by_go(&bed)).await?;
+    let made = build(&bed, &pair.infrastructure).await?;
+    // Before our first run, so that the object has no record.
+    let pause = |paused: bool| json!({"spec": {"paused": paused}});
+    bed.plane.patch(&pair.owner, pause(true)).await?;
+    bed.manager.restart().await?;
+    let is_free = |it: &Value| it["metadata"]["annotations"][BLOCK_MOVE].is_null();
+    bed.wait(CLUSTER, NAME, "free to move", is_free).await?;
+    for object in made.iter().filter(|it| it["kind"] != "Secret") {
+        let stopped = bed.plane.get(object).await?;
+        assert_eq!(stopped["metadata"]["annotations"][POLICY], "skip");
+    }
+    bed.plane.patch(&pair.owner, pause(false)).await?;
+    bed.ready(CLUSTER, NAME).await?;
+    bed.remove(&pair).await?;
+    assert_empty(&bed);
+    Ok(())
 }
 
 #[tokio::test]

@@ -60,8 +60,7 @@ fn rendered(bed: &Bed, template: &str) -> Result<Vec<Value>> {
         ("AZURE_SUBSCRIPTION_ID", bed.subscription.id()),
         ("AZURE_TENANT_ID", &bed.tenant),
     ];
-    // It is also used within the defaults of other variables.
-    render(&template.replace("${CLUSTER_NAME}", NAME), &variables)
+    render(template, &variables)
 }
 
 /// There is none without upstream's files.

@@ -2,16 +2,15 @@
 
 use std::fmt::Debug;
 
-use aws_lc_rs::digest;
 use capstan_aws::eks::{Cluster, Update};
 use capstan_aws::{Aws, Tags};
 use capstan_reconcile::{Condition, Fault, Ownership, Pass, Progress, Saved, Truth};
 use jiff::Timestamp;
 
 use super::{ControlPlanes, Record, ownership};
-use crate::eks::tags;
 use crate::identity::Account;
 use crate::{machine, vpc};
+use crate::{marks, names};
 
 /// How long a change that EKS gave up is left before it is tried anew.
 const RETRY_SECONDS: i64 = 30 * 60;
@@ -55,7 +54,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn marked(&self, tags: Tags) -> Tags {
-        tags::marked(tags, self.saved.proof.mark())
+        marks::marked(tags, &self.saved.proof)
     }
 
     pub fn pending(&self, reason: &'static str, message: String) -> Progress {
@@ -67,10 +66,7 @@ impl<'a> Run<'a> {
     pub fn client_token(&self, generation: Option<i64>, request: &impl Debug) -> String {
         let period = Timestamp::now().as_second() / RETRY_SECONDS;
         let token = &self.saved.proof.mark().token;
-        let text = format!("{token} {generation:?} {period} {request:?}");
-        let mut token = hex::encode(digest::digest(&digest::SHA256, text.as_bytes()));
-        token.truncate(36);
-        token
+        names::client_token(&format!("{token} {generation:?} {period} {request:?}"))
     }
 
     /// `what` is under way, unless EKS has given it up.

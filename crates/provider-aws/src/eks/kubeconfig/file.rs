@@ -1,13 +1,18 @@
 //! The text of a kubeconfig.
 
+use std::time::Duration;
+
 use capstan_aws::eks::Cluster;
 use capstan_reconcile::{Fault, SecretData};
+use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::meta;
 
-pub(super) const KEY: &str = capstan_workload::SECRET_KEY;
+pub const KEY: &str = capstan_workload::SECRET_KEY;
+/// On the Secret: the middle of its token's life.
+pub const RENEW_AT: &str = "capstan.dev/renew-at";
 /// On the Secret: the range that EKS gave the Services, which nodeadm must be told.
 pub(super) const SERVICE_CIDR: &str = "capstan.dev/service-cidr";
 
@@ -32,6 +37,14 @@ impl Endpoint {
             service_cidr: service_cidr.unwrap_or_default().into(),
         })
     }
+}
+
+/// `None` if the token is due for renewal.
+pub fn time_left(secret: &SecretData) -> Option<Duration> {
+    let due: Timestamp = meta::annotation(secret.metadata(), RENEW_AT)?
+        .parse()
+        .ok()?;
+    Duration::try_from(due.duration_since(Timestamp::now())).ok()
 }
 
 pub fn with_token(cluster: &Cluster, token: &str) -> Result<String, Fault> {
@@ -77,12 +90,17 @@ fn parse(secret: &SecretData) -> Option<Value> {
 }
 
 fn render(cluster: &Cluster, suffix: &str, login: Value) -> Result<String, Fault> {
-    let (name, user) = (&cluster.name, format!("{}-{suffix}", cluster.name));
-    let context = format!("{user}@{name}");
+    let user = format!("{}-{suffix}", cluster.name);
     let server = json!({
         "server": cluster.endpoint,
         "certificate-authority-data": cluster.certificate_authority,
     });
+    document(&cluster.name, server, &user, login)
+}
+
+/// A kubeconfig of one cluster and one user.
+pub fn document(name: &str, server: Value, user: &str, login: Value) -> Result<String, Fault> {
+    let context = format!("{user}@{name}");
     let kubeconfig = json!({
         "apiVersion": "v1",
         "kind": "Config",

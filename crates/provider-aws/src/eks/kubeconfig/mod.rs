@@ -24,11 +24,9 @@ use super::secrets::{self, Content};
 use crate::identity::{self, Account};
 use crate::meta;
 pub use capstan_workload::secret_name;
-pub use file::{Endpoint, with_token};
+pub use file::{Endpoint, KEY, RENEW_AT, document, time_left, with_token};
 
 const NAME: &str = "eks-kubeconfig";
-/// The middle of the token's life.
-const RENEW_AT: &str = "capstan.dev/renew-at";
 const LONGEST_WAIT: Duration = Duration::from_secs(8 * 60);
 const SHORTEST_WAIT: Duration = Duration::from_secs(10);
 
@@ -111,10 +109,7 @@ impl Controller for Kubeconfigs {
             let content = Content {
                 name: &user_secret_name(&inputs.cluster),
                 cluster: &inputs.cluster,
-                data: &[(
-                    file::KEY,
-                    &file::for_users(&found, &object.spec.token_method)?,
-                )],
+                data: &[(KEY, &file::for_users(&found, &object.spec.token_method)?)],
                 annotations: &[],
                 replaces_machines: false,
             };
@@ -128,10 +123,7 @@ impl Inputs {
     /// `None` if the token is due for renewal, or is not one for this server.
     fn fresh_for(&self, url: &str) -> Option<Duration> {
         let secret = self.admin.as_ref()?;
-        let due: Timestamp = meta::annotation(secret.metadata(), RENEW_AT)?
-            .parse()
-            .ok()?;
-        let left = Duration::try_from(due.duration_since(Timestamp::now())).ok()?;
+        let left = time_left(secret)?;
         (left <= LONGEST_WAIT && Endpoint::read(secret)?.url == url).then_some(left)
     }
 
@@ -157,7 +149,7 @@ impl Inputs {
             name: &secret_name(&self.cluster),
             cluster: &self.cluster,
             data: &[
-                (file::KEY, &with_token(cluster, &token.text)?),
+                (KEY, &with_token(cluster, &token.text)?),
                 ("relative", &relative),
                 ("token-file", &token.text),
             ],

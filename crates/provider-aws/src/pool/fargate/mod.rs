@@ -17,8 +17,9 @@ use serde::Serialize;
 
 use super::eks_part::{self, Parent, Place, RoleNames};
 use super::tags::{self, Retag};
-use super::{Pace, has_finalizer, report, unrecoverable};
+use super::{Pace, report, unrecoverable};
 use crate::eks::roles;
+use crate::eks::tags::of_part;
 use crate::identity::Account;
 use crate::machine::site::{self, Site};
 use crate::{marks, meta};
@@ -65,7 +66,7 @@ impl Infrastructure for Profiles {
         let cluster = reader.cluster()?;
         let parent = match meta::is_deleting(&cluster.metadata) {
             false => Some(Parent::read(reader)?),
-            true if has_finalizer(&object.metadata, FINALIZER) => None,
+            true if meta::has_finalizer(&object.metadata, FINALIZER) => None,
             true => return Err(cluster_is_leaving()),
         };
         Ok(Inputs { parent, cluster })
@@ -178,13 +179,13 @@ impl Infrastructure for Profiles {
             ROLE_READY,
             roles::ensure(aws, proof, &role, self.makes_roles).await,
         )?;
-        let wanted = tags::of_eks_part(&place.owner, &additional);
+        let wanted = of_part(&place.owner, &additional);
         let Some(found) = found else {
             let new = profile::request(
                 &object.spec,
                 &parent.site,
                 role_arn,
-                tags::marked(wanted, proof),
+                marks::marked(wanted, proof),
             )?;
             aws.create_fargate_profile(&place.cluster, &place.name, &new)
                 .await?;
@@ -196,7 +197,7 @@ impl Infrastructure for Profiles {
             return profile::observe(self.pace, pass, object, &creating);
         };
         if found.status == "ACTIVE" {
-            let retag = Retag::new(&found.tags, &wanted, &tags::applied(&object.metadata));
+            let retag = Retag::new(&found.tags, &wanted, &meta::applied_tags(&object.metadata));
             if !retag.set.is_empty() {
                 aws.tag_eks(&found.arn, &retag.set).await?;
             }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use super::replicas::Replicas;
 use super::template::{self, Bootstrap, Found};
-use super::{Pace, has_finalizer, unrecoverable};
+use super::{Pace, unrecoverable};
 use crate::identity::Account;
 use crate::machine::site::{self, Login, Site};
 use crate::{marks, meta, names};
@@ -74,7 +74,7 @@ impl Record {
         let bucket = site.bucket.as_ref().filter(|_| spec.ignition.is_some());
         let bucket = bucket.map(|it| &it.name).or(previous.map(|it| &it.bucket));
         let inherited = previous.map(|it| it.inherited.as_str());
-        let is_new = !has_finalizer(&object.metadata, FINALIZER);
+        let is_new = !meta::has_finalizer(&object.metadata, FINALIZER);
         let arn = Some(&spec.provider_id).filter(|arn| !arn.is_empty() && !is_new);
         Self {
             login: site.login.clone(),
@@ -129,7 +129,10 @@ impl Infrastructure for Groups {
     }
 
     async fn inputs(&self, reader: &Reader, object: &AwsMachinePool) -> Result<Inputs, Fault> {
-        let (owner, is_new) = (reader.pool()?, !has_finalizer(&object.metadata, FINALIZER));
+        let (owner, is_new) = (
+            reader.pool()?,
+            !meta::has_finalizer(&object.metadata, FINALIZER),
+        );
         let bootstrap = Bootstrap::read(reader, owner.bootstrap_secret.as_deref(), is_new).await?;
         let roster = self
             .has_machines

@@ -9,7 +9,8 @@ use capstan_aws::{Aws, Tags};
 use capstan_aws_api::pool::RefreshPreferences;
 use capstan_reconcile::{Condition, Fault, Pass, Progress, Truth};
 
-use crate::pool::{Pace, narrow, report};
+use crate::machine::hardware::narrow;
+use crate::pool::{Pace, report};
 
 const DUE: &str = "capstan.dev/refresh-due";
 const STARTED: &str = "PostLaunchTemplateUpdateOperationSuccess";

@@ -48,7 +48,7 @@ impl<'a> Run<'a> {
             pace,
             name: meta::name(&given.metadata),
             additional: tags::additional(&inputs.site.tags, &given.spec.additional_tags),
-            applied: tags::applied(&given.metadata),
+            applied: meta::applied_tags(&given.metadata),
         }
     }
 
@@ -125,7 +125,7 @@ impl<'a> Run<'a> {
     async fn create(&self, found: &Found) -> Result<Progress, Fault> {
         let settings = self.settings(found, None).await?;
         let hooks = hooks::wanted(&self.given.spec.lifecycle_hooks)?;
-        let tags = tags::marked(self.tags(), &self.saved.proof);
+        let tags = marks::marked(self.tags(), &self.saved.proof);
         self.aws
             .create_group(self.name, &settings, &hooks, &tags)
             .await?;

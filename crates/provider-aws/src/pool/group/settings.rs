@@ -8,8 +8,9 @@ use capstan_aws::scaling::{
 use capstan_aws_api::pool::{MachinePoolSpec, MixedInstancesPolicy, SuspendProcesses};
 use capstan_reconcile::Fault;
 
+use crate::machine::hardware::narrow;
 use crate::pool::replicas::Replicas;
-use crate::pool::{narrow, seconds};
+use crate::pool::seconds;
 
 const LATEST: &str = "$Latest";
 

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::eks_part::{self, Parent, Place, RoleNames};
 use super::replicas::Replicas;
 use super::template::{self, Bootstrap, Found};
-use super::{Pace, has_finalizer, unrecoverable};
+use super::{Pace, unrecoverable};
 use crate::identity::Account;
 use crate::machine::site::{self, Site};
 use crate::{marks, meta};
@@ -95,7 +95,7 @@ impl NodeGroups {
         };
         if let Some(launch) = &object.spec.aws_launch_template {
             let inherited = previous.map(|it| it.inherited.as_str());
-            let is_new = !has_finalizer(&object.metadata, FINALIZER);
+            let is_new = !meta::has_finalizer(&object.metadata, FINALIZER);
             record.template_prefix.clone_from(&site.object);
             record.inherited = template::inheritance(launch, inherited, is_new);
         }
@@ -131,7 +131,7 @@ impl Infrastructure for NodeGroups {
         object: &AwsManagedMachinePool,
     ) -> Result<Inputs, Fault> {
         let (parent, owner) = (Parent::read(reader)?, reader.pool()?);
-        let is_new = !has_finalizer(&object.metadata, FINALIZER);
+        let is_new = !meta::has_finalizer(&object.metadata, FINALIZER);
         let bootstrap = match object.spec.aws_launch_template {
             Some(_) => {
                 Some(Bootstrap::read(reader, owner.bootstrap_secret.as_deref(), is_new).await?)

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use capstan_aws::scaling::{Disk, Market, MetadataOptions, TemplateData};
 
-use super::{HASH_TAG, SECRET_TAG};
+use super::HASH_TAG;
+use crate::names::SECRET_TAG;
 
 /// What is not held against a version that the Go provider made, because it would not either.
 #[derive(Clone, Copy, Default)]

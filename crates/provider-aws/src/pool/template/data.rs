@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use capstan_aws::scaling::{
-    Disk, DnsOptions, Market, MetadataOptions, TemplateData, TemplateVersion,
-};
+use capstan_aws::scaling::{Disk, Market, TemplateData, TemplateVersion};
 use capstan_aws_api::machine::Volume;
 use capstan_aws_api::pool::LaunchTemplate;
 use capstan_reconcile::Fault;
 
-use super::{Blueprint, HASH_TAG, SECRET_TAG, sha256};
+use super::{Blueprint, HASH_TAG};
+use crate::machine::hardware::{self, narrow, unless_zero};
 use crate::machine::image::{self, Lookup};
 use crate::machine::placement;
-use crate::pool::{narrow, tags};
+use crate::marks;
+use crate::names::{SECRET_TAG, sha256};
 
 impl Blueprint<'_> {
     /// Also stores the bootstrap data, where it goes to the bucket.
@@ -24,7 +24,7 @@ impl Blueprint<'_> {
         let hash = sha256(secret.require("value")?);
         let image = self.image().await?;
         let secret_key = format!("{}/{}", self.proof.mark().namespace, secret.name());
-        let mut instance_tags = tags::marked(self.tags(), self.proof);
+        let mut instance_tags = marks::marked(self.tags(), self.proof);
         instance_tags.extend([
             (SECRET_TAG.into(), secret_key),
             (HASH_TAG.into(), hash.clone()),
@@ -39,23 +39,12 @@ impl Blueprint<'_> {
             disks: self.disks(&image, latest.map(|it| &it.data)).await?,
             image,
             market: market(spec),
-            metadata: metadata.map(|it| MetadataOptions {
-                endpoint: it.http_endpoint.clone(),
-                tokens: it.http_tokens.clone(),
-                hop_limit: unless_zero(it.http_put_response_hop_limit),
-                ipv6: it.http_protocol_ipv6.clone(),
-                tags: it.instance_metadata_tags.clone(),
-            }),
-            dns: DnsOptions {
-                hostname_type: dns.hostname_type,
-                a_record: dns.enable_resource_name_dns_a_record,
-                aaaa_record: dns.enable_resource_name_dns_aaaa_record,
-            },
+            metadata: metadata.map(hardware::metadata),
+            dns: hardware::dns_names(&dns),
             reservation: spec.capacity_reservation_id.clone().unwrap_or_default(),
-            reservation_preference: match spec.capacity_reservation_preference.0.as_str() {
-                "CapacityReservationsOnly" => "capacity-reservations-only".into(),
-                other => other.to_lowercase(),
-            },
+            reservation_preference: hardware::reservation_preference(
+                &spec.capacity_reservation_preference,
+            ),
             instance_tags,
             volume_tags: self.tags(),
             user_data: self.user_data(secret, &hash, latest).await?,
@@ -164,8 +153,4 @@ fn disk(volume: &Volume) -> Disk {
         encrypted: has_key.then_some(true).or(volume.encrypted),
         key: volume.encryption_key.clone(),
     }
-}
-
-fn unless_zero(number: i64) -> Option<i32> {
-    (number != 0).then(|| narrow(number))
 }

@@ -6,7 +6,6 @@ mod user_data;
 
 use std::collections::BTreeSet;
 
-use aws_lc_rs::digest;
 use capstan_api::ObjectMeta;
 use capstan_aws::scaling::{Effect, Template, TemplateData, TemplateVersion};
 use capstan_aws::{Aws, Tags};
@@ -18,13 +17,13 @@ use serde_json::json;
 
 use super::tags::{self, Retag};
 use crate::machine::site::Site;
+use crate::names::{SECRET_TAG, sha256};
 use crate::{marks, meta, names};
 use compare::Allowance;
 
 pub const READY: &str = "LaunchTemplateReady";
 
-/// On instances: `namespace/name` of the bootstrap Secret, and the SHA-256 of its data.
-const SECRET_TAG: &str = "sigs.k8s.io/cluster-api-provider-aws/bootstrap-data-secret";
+/// On instances: the SHA-256 of the bootstrap data.
 const HASH_TAG: &str = "sigs.k8s.io/cluster-api-provider-aws/bootstrap-data-hash";
 
 /// A pool that exists still scales and reports its instances while this is awaited.
@@ -188,7 +187,7 @@ pub struct Revision {
 impl Blueprint<'_> {
     pub async fn create(&self) -> Result<Found, Fault> {
         let data = self.data(None).await?;
-        let tags = tags::marked(self.tags(), self.proof);
+        let tags = marks::marked(self.tags(), self.proof);
         let template = self.aws.create_template(self.name, &tags, &data).await?;
         let latest = TemplateVersion {
             number: 1,
@@ -283,10 +282,6 @@ fn hashes<'a>(versions: impl Iterator<Item = &'a TemplateData>) -> BTreeSet<&'a 
     versions
         .filter_map(|data| data.instance_tags.get(HASH_TAG))
         .collect()
-}
-
-pub fn sha256(data: &[u8]) -> String {
-    hex::encode(digest::digest(&digest::SHA256, data))
 }
 
 #[cfg(test)]

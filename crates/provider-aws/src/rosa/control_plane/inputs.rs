@@ -79,7 +79,9 @@ impl Inputs {
         } else {
             ClusterAccess::Password {
                 password: reader.secret(&kubeconfig::password_name(&cluster)).await?,
-                kubeconfig: reader.secret(&kubeconfig::secret_name(&cluster)).await?,
+                kubeconfig: reader
+                    .secret(&capstan_workload::secret_name(&cluster))
+                    .await?,
             }
         };
         Ok(Self {

@@ -13,18 +13,12 @@ use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 
 use super::Run;
+use crate::eks::kubeconfig::{KEY, RENEW_AT, document, secret_name, time_left};
 use crate::meta;
 
-const KEY: &str = "value";
-/// On the kubeconfig Secret: the middle of its token's life.
-const RENEW_AT: &str = "capstan.dev/renew-at";
 /// On the control plane: the version of the password Secret that was last given to OCM.
 const PASSWORD_SENT: &str = "capstan.dev/admin-password-version";
 const SHORTEST_RENEWAL: Duration = Duration::from_secs(2);
-
-pub fn secret_name(cluster: &str) -> String {
-    format!("{cluster}-kubeconfig")
-}
 
 pub fn password_name(cluster: &str) -> String {
     format!("{cluster}-admin-password")
@@ -152,25 +146,13 @@ fn is_sent(object: &RosaControlPlane, password: &SecretData) -> bool {
 
 /// `None` if the kubeconfig is due for renewal, or is not one for this server.
 fn fresh_for(secret: &SecretData, server: &str) -> Option<Duration> {
-    let renew_at: Timestamp = meta::annotation(secret.metadata(), RENEW_AT)?
-        .parse()
-        .ok()?;
-    let left = Duration::try_from(renew_at.duration_since(Timestamp::now())).ok()?;
+    let left = time_left(secret)?;
     let text = str::from_utf8(secret.get(KEY)?).ok()?;
     text.contains(server).then_some(left)
 }
 
 /// ROSA's API servers have publicly trusted certificates, so it names no authority.
 fn render(cluster: &Cluster, user: &str, token: &str) -> Result<String, Fault> {
-    let context = format!("{user}@{}", cluster.name);
-    let kubeconfig = json!({
-        "apiVersion": "v1",
-        "kind": "Config",
-        "clusters": [{"name": cluster.name, "cluster": {"server": cluster.api_url()}}],
-        "users": [{"name": user, "user": {"token": token}}],
-        "contexts": [{"name": context, "context": {"cluster": cluster.name, "user": user}}],
-        "current-context": context,
-    });
-    serde_saphyr::to_string(&kubeconfig)
-        .map_err(|_| Fault::rejected("InternalError", "the kubeconfig cannot be written as YAML"))
+    let server = json!({"server": cluster.api_url()});
+    document(&cluster.name, server, user, json!({"token": token}))
 }

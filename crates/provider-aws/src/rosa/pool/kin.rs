@@ -74,10 +74,5 @@ fn namesakes(
 }
 
 fn has_acted(object: &RosaMachinePool) -> bool {
-    object
-        .metadata
-        .finalizers
-        .iter()
-        .flatten()
-        .any(|it| it == FINALIZER)
+    meta::has_finalizer(&object.metadata, FINALIZER)
 }

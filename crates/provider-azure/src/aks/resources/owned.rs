@@ -125,8 +125,7 @@ pub async fn finalize<O: Owner>(
     leave: Leave,
 ) -> Result<Progress, Fault> {
     // `kubectl delete --cascade=orphan` says the same as our own annotation.
-    let mut finalizers = owner.meta().finalizers.iter().flatten();
-    let orphaning = reader.is_orphaning() || finalizers.any(|it| it == "orphan");
+    let orphaning = reader.is_orphaning() || owner.has_finalizer("orphan");
     let mut awaited = None;
     for mut owned in all(reader, owner, O::controls).await? {
         owned.spared = orphaning;

@@ -1,6 +1,6 @@
 //! What a machine takes from its Machine, pool, Cluster and Secrets.
 
-use capstan_api::Watched;
+use capstan_api::{Watched, meta};
 use capstan_contract::names::{MANAGED_BY_ANNOTATION, POOL_NAME_LABEL};
 use capstan_contract::{Cluster, MachinePool, owner_name};
 use capstan_docker_api::{DevCluster, DockerCluster};
@@ -8,7 +8,6 @@ use capstan_reconcile::{Fault, Reader, SecretData};
 use serde::Serialize;
 
 use super::stages::is_bootstrapped;
-use crate::controllers::Meta;
 use crate::engine::IpFamily;
 use crate::kinds::MachineKind;
 
@@ -44,8 +43,8 @@ pub enum Workload {
 impl Inputs {
     pub async fn read(reader: &Reader, object: &impl MachineKind) -> Result<Self, Fault> {
         let (machine, cluster, meta) = (reader.machine()?, reader.cluster()?, object.meta());
-        let pool =
-            owner_name(&machine.metadata, &MachinePool::KIND).or(meta.label(POOL_NAME_LABEL));
+        let pool = owner_name(&machine.metadata, &MachinePool::KIND)
+            .or(meta::label(meta, POOL_NAME_LABEL));
         let pool = pool
             .map(|name| reader.surviving::<MachinePool>(name))
             .transpose()?
@@ -65,18 +64,17 @@ impl Inputs {
         let failure_domain = machine
             .failure_domain
             .as_deref()
-            .or(meta.annotation(FAILURE_DOMAIN_ANNOTATION));
+            .or(meta::annotation(meta, FAILURE_DOMAIN_ANNOTATION));
         Ok(Self {
-            cluster: cluster.metadata.object_name().to_owned(),
+            cluster: meta::name(&cluster.metadata).to_owned(),
             family: IpFamily::of(&cluster.network.pod_cidrs, &cluster.network.service_cidrs)?,
             control_plane: machine.is_control_plane(),
             balanced: machine.is_control_plane()
                 && (keeps::<DockerCluster>(reader, &cluster)?
                     || keeps::<DevCluster>(reader, &cluster)?),
-            leaving: machine.metadata.is_deleting(),
+            leaving: meta::is_deleting(&machine.metadata),
             has_joined: machine.node_name.is_some(),
-            version: meta
-                .annotation(VERSION_ANNOTATION)
+            version: meta::annotation(meta, VERSION_ANNOTATION)
                 .or(version.as_deref())
                 .unwrap_or_default()
                 .to_owned(),
@@ -92,7 +90,7 @@ impl Workload {
         if cluster.control_plane.is_some() && !cluster.control_plane_initialized {
             return Ok(Self::Starting);
         }
-        let secret = capstan_workload::secret_name(cluster.metadata.object_name());
+        let secret = capstan_workload::secret_name(meta::name(&cluster.metadata));
         Ok(match reader.secret(&secret).await? {
             Some(kubeconfig) => Self::Kubeconfig(kubeconfig),
             None if cluster.control_plane.is_some() => Self::NoKubeconfig,
@@ -107,5 +105,8 @@ fn keeps<T: Watched>(reader: &Reader, cluster: &Cluster) -> Result<bool, Fault> 
         return Ok(false);
     };
     let infrastructure = reader.get::<T>(&reference.name)?;
-    Ok(infrastructure.is_none_or(|it| it.meta().annotation(MANAGED_BY_ANNOTATION).is_none()))
+    Ok(
+        infrastructure
+            .is_none_or(|it| meta::annotation(it.meta(), MANAGED_BY_ANNOTATION).is_none()),
+    )
 }

@@ -9,7 +9,7 @@ mod workload_node;
 use std::marker::PhantomData;
 use std::net::IpAddr;
 
-use capstan_api::Watched;
+use capstan_api::{Watched, meta};
 use capstan_contract::names::{CLUSTER_NAME_LABEL, POOL_NAME_LABEL};
 use capstan_contract::{Machine, MachinePool, owner_name};
 use capstan_docker_api::{AddressType, DevCluster, DockerCluster};
@@ -20,7 +20,6 @@ use capstan_reconcile::{
 use k8s_openapi::api::core::v1::Secret;
 use serde::{Deserialize, Serialize};
 
-use super::Meta;
 use crate::engine::Engine;
 use crate::kinds::{MachineKind, refuse_in_memory};
 use crate::marks;
@@ -124,7 +123,7 @@ impl<K: MachineKind> Infrastructure for Machines<K> {
     fn claims(object: &K) -> Vec<String> {
         let cluster = object
             .backend()
-            .and(object.meta().label(CLUSTER_NAME_LABEL));
+            .and(meta::label(object.meta(), CLUSTER_NAME_LABEL));
         cluster
             .map(|cluster| container_name(object, cluster))
             .into_iter()
@@ -177,8 +176,8 @@ pub fn container_name(object: &impl MachineKind, cluster: &str) -> String {
     }
     let meta = object.meta();
     let machine =
-        owner_name(meta, &Machine::KIND).filter(|_| meta.label(POOL_NAME_LABEL).is_none());
-    match machine.unwrap_or(meta.object_name()) {
+        owner_name(meta, &Machine::KIND).filter(|_| meta::label(meta, POOL_NAME_LABEL).is_none());
+    match machine.unwrap_or(meta::name(meta)) {
         name if name.starts_with(cluster) => name.to_owned(),
         name => format!("{cluster}-{name}"),
     }

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use capstan_api::duration;
+use capstan_api::{duration, meta};
 use capstan_bootstrap::{Format, Plan};
 use capstan_contract::owner_name;
 use capstan_docker_api::{AddressType, DockerMachineBackend, MachineAddress};
@@ -14,7 +14,6 @@ use super::inputs::Inputs;
 use super::stages::{BOOTSTRAP_FAILED, CONTAINER_DELETED, Stage, has_failed, is_bootstrapped};
 use super::{PROVIDER_ID_PREFIX, ROLES, Record, workload_node};
 use crate::balancer::{self, API_SERVER_PORT, Balancer};
-use crate::controllers::Meta;
 use crate::engine::{Blueprint, Container, Engine, Mount, State};
 use crate::kinds::MachineKind;
 use crate::marks;
@@ -225,7 +224,7 @@ impl<K: MachineKind> Start<'_, K> {
         if self.inputs.balanced {
             self.object.note_balanced();
             let weight = if self.inputs.leaving { "0" } else { "100" };
-            self.object.meta_mut().annotate(WEIGHT_ANNOTATION, weight);
+            meta::annotate(self.object.meta_mut(), WEIGHT_ANNOTATION, weight);
         }
         self.pass.provisioned();
     }

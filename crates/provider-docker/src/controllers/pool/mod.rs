@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-use capstan_api::{ObjectMeta, Watched};
+use capstan_api::{ObjectMeta, Watched, meta};
 use capstan_contract::names::{
     CLUSTER_NAME_LABEL, DELETE_MACHINE_ANNOTATION, POOL_NAME_LABEL, WATCH_FILTER_LABEL, label_value,
 };
@@ -17,7 +17,6 @@ use capstan_reconcile::{Controller, Declaration, Fault, Pass, Progress, Reader, 
 use serde::Serialize;
 use serde_json::json;
 
-use super::Meta;
 use super::machine::{self, FAILURE_DOMAIN_ANNOTATION, VERSION_ANNOTATION};
 use crate::kinds::{MachineKind, PoolKind};
 use crate::node::NodeImage;
@@ -77,11 +76,12 @@ impl<K: PoolKind> Controller for Pools<K> {
         let members = members::<K>(reader, object.meta(), &pool.cluster_name)?;
         Ok(Inputs {
             cluster: pool.cluster_name.clone(),
-            pool_label: label_value(pool.metadata.object_name()),
+            pool_label: label_value(meta::name(&pool.metadata)),
             replicas: pool.replicas.unwrap_or(1).try_into().unwrap_or_default(),
             failure_domains: pool.failure_domains.clone(),
             has_bootstrap_data: pool.bootstrap_secret.is_some(),
-            leaving: pool.metadata.is_deleting() || reader.cluster()?.metadata.is_deleting(),
+            leaving: meta::is_deleting(&pool.metadata)
+                || meta::is_deleting(&reader.cluster()?.metadata),
             members: members
                 .into_iter()
                 .map(|(member, machine)| Member::new(&*member, machine, &image, &version))
@@ -114,7 +114,7 @@ impl<K: PoolKind> Controller for Pools<K> {
             pass.writer().delete::<Machine>(&machine.metadata).await?;
             pass.event(
                 "MemberRemoved",
-                format!("deleted Machine {}", machine.metadata.object_name()),
+                format!("deleted Machine {}", meta::name(&machine.metadata)),
             );
         }
         if !changes.add.is_empty() && !inputs.has_bootstrap_data {
@@ -192,13 +192,13 @@ fn members<K: PoolKind>(
 ) -> Result<Vec<WithMachine<K::Member>>, Fault> {
     let machines = reader.in_cluster::<Machine>(cluster)?;
     let mut members = reader.in_cluster::<K::Member>(cluster)?;
-    members.retain(|member| owner_name(member.meta(), &K::KIND) == Some(pool.object_name()));
+    members.retain(|member| owner_name(member.meta(), &K::KIND) == Some(meta::name(pool)));
     let with_machine = |member: Arc<K::Member>| {
         let refers = |machine: &&Arc<Machine>| {
             machine
                 .infrastructure
                 .as_ref()
-                .is_some_and(|to| to.is(&K::Member::KIND) && to.name == member.meta().object_name())
+                .is_some_and(|to| to.is(&K::Member::KIND) && to.name == meta::name(member.meta()))
         };
         let machine = machines.iter().find(refers).cloned();
         (member, machine)
@@ -218,8 +218,7 @@ impl Member {
         let reported = machine
             .as_ref()
             .and_then(|machine| machine.version.as_deref());
-        let version = meta
-            .annotation(VERSION_ANNOTATION)
+        let version = meta::annotation(meta, VERSION_ANNOTATION)
             .or(reported)
             .unwrap_or(pool_version)
             .to_owned();
@@ -233,15 +232,14 @@ impl Member {
         };
         let both =
             || std::iter::once(meta).chain(machine.as_ref().map(|machine| &machine.metadata));
-        let domain = meta
-            .annotation(FAILURE_DOMAIN_ANNOTATION)
-            .unwrap_or(&status.failure_domain);
+        let domain =
+            meta::annotation(meta, FAILURE_DOMAIN_ANNOTATION).unwrap_or(&status.failure_domain);
         let seat = Seat {
-            name: meta.object_name().to_owned(),
+            name: meta::name(meta).to_owned(),
             health,
             current: image.is_ok_and(|image| image.reference == wanted.reference),
-            marked: both().any(|meta| meta.annotation(DELETE_MACHINE_ANNOTATION).is_some()),
-            leaving: both().any(Meta::is_deleting),
+            marked: both().any(|meta| meta::annotation(meta, DELETE_MACHINE_ANNOTATION).is_some()),
+            leaving: both().any(meta::is_deleting),
             failure_domain: (!domain.is_empty()).then(|| domain.to_owned()),
         };
         let instance = PoolInstance {
@@ -268,7 +266,7 @@ fn report<K: PoolKind>(object: &mut K, inputs: &Inputs) {
         "{}:////{}-dmp-{}",
         K::SCHEME,
         inputs.cluster,
-        object.meta().object_name()
+        meta::name(object.meta())
     );
     let instances: Vec<_> = inputs
         .members
@@ -304,8 +302,7 @@ async fn add<K: PoolKind>(
     failure_domain: Option<&str>,
 ) -> Result<(), Fault> {
     let meta = pool.meta();
-    let mut serial: u64 = meta
-        .annotation(SERIAL_ANNOTATION)
+    let mut serial: u64 = meta::annotation(meta, SERIAL_ANNOTATION)
         .and_then(|text| text.parse().ok())
         .unwrap_or_default();
     let name = loop {
@@ -324,7 +321,7 @@ async fn add<K: PoolKind>(
         "annotations": {VERSION_ANNOTATION: inputs.version},
         "ownerReferences": [owner],
     });
-    if let Some(shard) = meta.label(WATCH_FILTER_LABEL) {
+    if let Some(shard) = meta::label(meta, WATCH_FILTER_LABEL) {
         metadata["labels"][WATCH_FILTER_LABEL] = shard.into();
     }
     if let Some(domain) = failure_domain {
@@ -332,8 +329,7 @@ async fn add<K: PoolKind>(
     }
     let member = json!({"metadata": metadata, "spec": K::Member::spec_for(&pool.backend())});
     pass.writer().create::<K::Member>(member).await?;
-    pool.meta_mut()
-        .annotate(SERIAL_ANNOTATION, serial.to_string());
+    meta::annotate(pool.meta_mut(), SERIAL_ANNOTATION, serial.to_string());
     pass.event(
         "MemberAdded",
         format!("created {} {name}", K::Member::KIND.kind()),

@@ -11,12 +11,13 @@ use jiff::Timestamp;
 
 use super::{Inputs, KIND, NodeGroups, Record, WHAT, request};
 use crate::eks::roles;
+use crate::eks::tags::of_part;
 use crate::pool::eks_part::{self, Place};
 use crate::pool::report;
 use crate::pool::tags;
 use crate::pool::template::{self, Blueprint, Found};
 use crate::steps::Steps;
-use crate::{marks, meta};
+use crate::{marks, meta, names};
 
 const ROLE_READY: &str = "IAMNodegroupRolesReady";
 const POLICIES: [&str; 3] = [
@@ -59,7 +60,7 @@ impl<'a> Run<'a> {
             inputs,
             template_name: saved.record.template_name(meta::name(&given.metadata)),
             additional: tags::additional(&inputs.parent.site.tags, &given.spec.additional_tags),
-            applied: tags::applied(&given.metadata),
+            applied: meta::applied_tags(&given.metadata),
         }
     }
 
@@ -98,7 +99,7 @@ impl<'a> Run<'a> {
         let new = NewNodeGroup {
             role_arn,
             template: template.map(|it| (it.template.id, it.latest.number)),
-            tags: tags::marked(self.tags(), &self.saved.proof),
+            tags: marks::marked(self.tags(), &self.saved.proof),
             ..basics
         };
         self.aws
@@ -260,8 +261,7 @@ impl<'a> Run<'a> {
         let Place { cluster, name, .. } = self.place;
         // Not from the generation, which changes with spec.providerIDList as nodes are replaced.
         let period = Timestamp::now().as_second() / RETRY_SECONDS;
-        let mut token = template::sha256(format!("{} {period} {upgrade:?}", found.arn).as_bytes());
-        token.truncate(36);
+        let token = names::client_token(&format!("{} {period} {upgrade:?}", found.arn));
         let upgrading = self.aws.upgrade_node_group(cluster, name, &upgrade, &token);
         if let Some(errors) = eks_part::unless_busy(upgrading.await)? {
             let message = format!(
@@ -274,7 +274,7 @@ impl<'a> Run<'a> {
     }
 
     fn tags(&self) -> Tags {
-        tags::of_eks_part(&self.place.owner, &self.additional)
+        of_part(&self.place.owner, &self.additional)
     }
 
     fn describe(&self, status: &str, issues: &[String]) -> String {
