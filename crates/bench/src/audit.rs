@@ -24,7 +24,10 @@ impl Audit {
     pub fn news(&mut self) -> Result<Vec<Audited>> {
         let mut requests = Vec::new();
         while self.log.read_line(&mut self.partial)? > 0 && self.partial.ends_with('\n') {
-            if self.partial.contains(r#""username":"system:serviceaccount:"#) {
+            if self
+                .partial
+                .contains(r#""username":"system:serviceaccount:"#)
+            {
                 requests.extend(Audited::parse(&self.partial));
             }
             self.partial.clear();

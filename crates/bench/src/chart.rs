@@ -17,7 +17,9 @@ const OURS: &str = "#0b7285";
 const GO: &str = "#868e96";
 
 pub fn draw(case: Case, rows: &[Row]) -> Result<String> {
-    let rows = rows.iter().filter(|row| row.measure != Measure::ServersBound);
+    let rows = rows
+        .iter()
+        .filter(|row| row.measure != Measure::ServersBound);
     let pairs = rows.filter_map(|row| Some((row.measure, row.ours?.median, row.go?.median)));
     let pairs: Vec<_> = pairs.filter(|(_, ours, go)| ours + go > 0.0).collect();
     let height = TOP + ROW * pairs.len();
@@ -31,7 +33,12 @@ pub fn draw(case: Case, rows: &[Row]) -> Result<String> {
     );
     for (index, (measure, ours, go)) in pairs.into_iter().enumerate() {
         let top = TOP + ROW * index;
-        writeln!(svg, r#"<text x="12" y="{}">{}</text>"#, top + 18, measure.title())?;
+        writeln!(
+            svg,
+            r#"<text x="12" y="{}">{}</text>"#,
+            top + 18,
+            measure.title()
+        )?;
         for (value, y, colour) in [(ours, top, OURS), (go, top + 15, GO)] {
             let length = LONGEST_BAR * value / ours.max(go);
             let (x, baseline, label) = (BARS_AT + length + 6.0, y + 11, rounded(value));

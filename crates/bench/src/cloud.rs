@@ -84,7 +84,10 @@ impl fmt::Display for Case {
 
 pub enum Cloud {
     Vsphere(Box<Vcsim>),
-    Aws { account: Account, _server: FakeAws },
+    Aws {
+        account: Account,
+        _server: FakeAws,
+    },
     Docker(Engine, Proxy),
     /// For a manager that is given no object.
     Absent,
@@ -151,7 +154,8 @@ impl Cloud {
             Self::Docker(..) => {
                 let image = Image::Haproxy.name().split_once("/haproxy:");
                 let (repository, tag) = image.context("the image's name")?;
-                let spec = json!({"loadBalancer": {"imageRepository": repository, "imageTag": tag}});
+                let spec =
+                    json!({"loadBalancer": {"imageRepository": repository, "imageTag": tag}});
                 (object("DockerCluster", name, spec), None)
             }
             Self::Absent => bail!("this provider has no simulator here"),
@@ -184,7 +188,10 @@ impl Cloud {
                     "cloudInit": {"insecureSkipSecretsManager": true},
                 }),
             ),
-            Self::Docker(..) => ("DockerMachine", json!({"customImage": Image::TinyNode.name()})),
+            Self::Docker(..) => (
+                "DockerMachine",
+                json!({"customImage": Image::TinyNode.name()}),
+            ),
             Self::Absent => bail!("this provider has no simulator here"),
         };
         Ok(object(kind, name, spec))

@@ -61,14 +61,20 @@ impl<'a> Fleet<'a> {
         .await?;
         let spec = MachineSpec {
             // As long as kubeadm's for a worker.
-            bootstrap: Some(format!("#cloud-config\nruncmd: []\n{}", "# padding\n".repeat(150))),
+            bootstrap: Some(format!(
+                "#cloud-config\nruncmd: []\n{}",
+                "# padding\n".repeat(150)
+            )),
             ..MachineSpec::default()
         };
-        let machines = each(clusters.iter().cycle().zip(0..size), async |(cluster, index)| {
-            let name = format!("{}-m{index}", text(&cluster.owner, "/metadata/name"));
-            let machine = labelled(cloud.machine(&name)?);
-            core.machine_alone(cluster, machine, &spec).await
-        })
+        let machines = each(
+            clusters.iter().cycle().zip(0..size),
+            async |(cluster, index)| {
+                let name = format!("{}-m{index}", text(&cluster.owner, "/metadata/name"));
+                let machine = labelled(cloud.machine(&name)?);
+                core.machine_alone(cluster, machine, &spec).await
+            },
+        )
         .await?;
         Ok(Self {
             plane,
@@ -157,7 +163,10 @@ impl<'a> Fleet<'a> {
         while !pending.is_empty() {
             let batch: Vec<_> = pending.drain(..AT_ONCE.min(pending.len())).collect();
             let seen = try_join_all(batch.iter().map(|it| self.plane.find(*it))).await?;
-            let left = batch.iter().zip(&seen).filter(|(_, seen)| !is_done(seen.as_ref()));
+            let left = batch
+                .iter()
+                .zip(&seen)
+                .filter(|(_, seen)| !is_done(seen.as_ref()));
             let left: Vec<_> = left.collect();
             if left.len() < batch.len() {
                 progressed = Instant::now();
@@ -166,7 +175,8 @@ impl<'a> Fleet<'a> {
             } else {
                 sleep(POLL * if pending.is_empty() { 1 } else { 4 }).await;
             }
-            left.into_iter().for_each(|(machine, _)| pending.push_front(machine));
+            left.into_iter()
+                .for_each(|(machine, _)| pending.push_front(machine));
         }
         Ok(())
     }

@@ -102,7 +102,10 @@ pub fn quantile(samples: &[f64], share: f64) -> Option<f64> {
     let mut sorted = samples.to_vec();
     sorted.sort_by(f64::total_cmp);
     let place = share * sorted.len().checked_sub(1)? as f64;
-    let (below, above) = (sorted.get(place as usize)?, sorted.get(place.ceil() as usize)?);
+    let (below, above) = (
+        sorted.get(place as usize)?,
+        sorted.get(place.ceil() as usize)?,
+    );
     Some(below + (above - below) * place.fract())
 }
 

@@ -32,7 +32,9 @@ pub fn write(dir: &Path) -> Result<()> {
         let trials: Vec<_> = all.iter().filter(|it| it.case == case).collect();
         let rows = rows(&trials)?;
         page += &table(case, &trials, &rows)?;
-        let is_largest = drawn.as_ref().is_none_or(|(it, _)| it.machines < case.machines);
+        let is_largest = drawn
+            .as_ref()
+            .is_none_or(|(it, _)| it.machines < case.machines);
         if is_largest && rows.iter().any(|row| row.go.and(row.ours).is_some()) {
             drawn = Some((case, rows));
         }
@@ -53,12 +55,18 @@ fn rows(trials: &[&Outcome]) -> Result<Vec<Row>> {
         ensure!(
             one.servers == other.servers,
             "{}: {:?} made {:?}, but {:?} made {:?}",
-            one.case, one.side, one.servers, other.side, other.servers,
+            one.case,
+            one.side,
+            one.servers,
+            other.side,
+            other.servers,
         );
     }
     let spread = |measure, side| {
         let own = trials.iter().filter(|it| it.side == side);
-        let samples: Vec<_> = own.filter_map(|it| it.figures.get(&measure).copied()).collect();
+        let samples: Vec<_> = own
+            .filter_map(|it| it.figures.get(&measure).copied())
+            .collect();
         Some(Spread {
             median: quantile(&samples, 0.5)?,
             least: quantile(&samples, 0.0)?,
@@ -83,7 +91,8 @@ fn table(case: Case, trials: &[&Outcome], rows: &[Row]) -> Result<String> {
         }
     };
     let (ours, go) = (heading("Capstan", Side::Ours), heading("Go", Side::Go));
-    let mut table = format!("### {case}\n\n| Measure | {ours} | {go} | Ratio |\n|---|---|---|---|\n");
+    let mut table =
+        format!("### {case}\n\n| Measure | {ours} | {go} | Ratio |\n|---|---|---|---|\n");
     for row in rows {
         let ratio = row.ratio().map(|it| format!("{it:.2}")).unwrap_or_default();
         let (title, ours, go) = (row.measure.title(), cell(row.ours), cell(row.go));
@@ -143,7 +152,10 @@ mod tests {
 
     #[test]
     fn sides_that_made_different_servers_are_not_compared() {
-        let trials = [&outcome(Side::Ours, 1.0, "off"), &outcome(Side::Go, 1.0, "on")];
+        let trials = [
+            &outcome(Side::Ours, 1.0, "off"),
+            &outcome(Side::Go, 1.0, "on"),
+        ];
         assert!(rows(&trials).is_err());
     }
 }

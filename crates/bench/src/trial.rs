@@ -34,7 +34,11 @@ pub async fn run(case: Case, binaries: &Path, peer: Option<&Peer>) -> Result<Out
     let (plane, cloud) = tokio::try_join!(plane.kubeadm().start(), Cloud::start(case.provider))?;
     let provider = match peer {
         Some(peer) => plane.install_peer(peer).await?,
-        None => plane.install(binaries.join(case.provider.manager())).await?,
+        None => {
+            plane
+                .install(binaries.join(case.provider.manager()))
+                .await?
+        }
     };
     let mut trial = Trial {
         provider,
@@ -43,7 +47,9 @@ pub async fn run(case: Case, binaries: &Path, peer: Option<&Peer>) -> Result<Out
         outcome: Outcome {
             case,
             side: peer.map_or(Side::Ours, |_| Side::Go),
-            version: peer.map_or(env!("CARGO_PKG_VERSION"), |it| &it.version).into(),
+            version: peer
+                .map_or(env!("CARGO_PKG_VERSION"), |it| &it.version)
+                .into(),
             figures: Default::default(),
             requests: Default::default(),
             servers: Default::default(),
@@ -119,8 +125,14 @@ impl Trial<'_> {
     /// The Lease is removed, so that neither side waits for its predecessor's to run out.
     async fn restart(&mut self, old: Manager, controller: &str) -> Result<Manager> {
         old.kill();
-        let (plane, namespace) = (self.provider.plane(), &self.provider.service_account().namespace);
-        for lease in plane.list("coordination.k8s.io/v1", "Lease", namespace).await? {
+        let (plane, namespace) = (
+            self.provider.plane(),
+            &self.provider.service_account().namespace,
+        );
+        for lease in plane
+            .list("coordination.k8s.io/v1", "Lease", namespace)
+            .await?
+        {
             plane.delete(Ref::from(&lease)).await?;
         }
         let period = format!("--sync-period={}s", self.sync_period().as_secs());
@@ -151,7 +163,10 @@ impl Trial<'_> {
         let peak = usage::peak_resident(&leader)?.max(self.figure(Measure::PeakMemory));
         self.outcome.figures.insert(Measure::PeakMemory, peak);
         leader.signal(Signal::TERM)?;
-        self.note(Measure::HandOver, first_reconcile(&standby, controller).await?);
+        self.note(
+            Measure::HandOver,
+            first_reconcile(&standby, controller).await?,
+        );
         Ok((standby, port))
     }
 

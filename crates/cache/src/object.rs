@@ -2,7 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use serde_json::{Value, value::RawValue};
+use capstan_gate::wire;
+use serde_json::value::RawValue;
 
 use crate::{Cause, Key, ObjectMeta, Watched};
 
@@ -10,11 +11,8 @@ use crate::{Cause, Key, ObjectMeta, Watched};
 const COMPLAINT_CHARS: usize = 300;
 
 pub fn decode<T: Watched>(version: &str, raw: &RawValue) -> Result<T, String> {
-    let mut json: Value = serde_json::from_str(raw.get())
+    let json = wire::object(raw.get().as_bytes())
         .map_err(|_| "it is nested too deeply or holds a number out of range")?;
-    if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
-        metadata.remove("managedFields");
-    }
     catch_unwind(AssertUnwindSafe(|| T::decode(version, json)))
         .unwrap_or_else(|_| Err("its decoder panicked".to_owned()))
         .map_err(|why| why.chars().take(COMPLAINT_CHARS).collect())

@@ -2,7 +2,10 @@
 //!
 //! kube's own readers have neither, and log a reply that they cannot parse, Secrets included.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
+
+use serde_json::{Map, Value, value::RawValue};
 
 use bytes::Bytes;
 use http::{Request, header::ACCEPT};
@@ -108,4 +111,20 @@ async fn read(body: Body, limit: usize) -> Result<Bytes, Failure> {
         Err(error) if error.is::<LengthLimitError>() => Err(Failure::TooLarge),
         Err(error) => Err(Failure::Transport(kube::Error::Service(error))),
     }
+}
+
+/// Parses an object without its managed fields, which are most of it and which nothing here reads.
+pub fn object(text: &[u8]) -> serde_json::Result<Value> {
+    type Fields<'a> = BTreeMap<String, &'a RawValue>;
+    let parse = |(name, raw): (String, &RawValue)| Ok((name, serde_json::from_str(raw.get())?));
+    let mut fields: Fields<'_> = serde_json::from_slice(text)?;
+    let metadata = fields.remove("metadata");
+    let mut object: Map<_, _> = fields.into_iter().map(parse).collect::<Result<_, _>>()?;
+    if let Some(metadata) = metadata {
+        let mut fields: Fields<'_> = serde_json::from_str(metadata.get())?;
+        fields.remove("managedFields");
+        let metadata = fields.into_iter().map(parse).collect::<Result<_, _>>()?;
+        object.insert("metadata".into(), Value::Object(metadata));
+    }
+    Ok(object.into())
 }

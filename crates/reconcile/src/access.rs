@@ -82,7 +82,7 @@ impl Access<'_> {
             return Err(Fault::rejected(CREDENTIALS_UNAVAILABLE, message));
         }
         let source = shared.source(&T::KIND)?.0;
-        self.reader.note(Topic::Object(source, key.clone()));
+        self.reader.note(&Topic::Object(source, key.clone()));
         let identity = shared.store::<T>()?.get(&key).map_err(|it| wait_for(&it))?;
         let identity = identity.ok_or_else(|| missing(&what))?;
         self.reader.depends_on(&(what, identity.meta().generation));

@@ -143,13 +143,7 @@ impl Api<'_> {
             Err(Failure::Refused(status)) => return Err(self.refused(&status)),
             Err(failure) => return Err(self.failed(failure)),
         };
-        let Ok(Value::Object(mut reply)) = serde_json::from_slice(&reply) else {
-            return Err(self.failed(Failure::Malformed));
-        };
-        if let Some(Value::Object(metadata)) = reply.get_mut("metadata") {
-            metadata.remove("managedFields");
-        }
-        Ok(reply.into())
+        wire::object(&reply).map_err(|_| self.failed(Failure::Malformed))
     }
 
     fn refused(&self, status: &kube::core::Status) -> ApiError {

@@ -250,8 +250,8 @@ impl Reader {
 
     fn demand(&self, kind: &KindName, key: Key) -> Result<Arc<Demand>, Fault> {
         let demand = self.context.shared.demands.get(&self.context, kind)?;
-        self.note(Topic::Named(kind.clone(), None));
-        self.note(Topic::Named(kind.clone(), Some(key)));
+        self.note(&Topic::Named(kind.clone(), None));
+        self.note(&Topic::Named(kind.clone(), Some(key)));
         self.keep(demand.clone());
         Ok(demand)
     }

@@ -1,7 +1,7 @@
 //! Reads of other objects. Each is noted, so that a change in what was read wakes the reader.
 
 use std::any::Any;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use aws_lc_rs::digest;
@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::annotations::{Origin, StoredRecord};
 use crate::context::{Context, Waker};
-use crate::dependencies::Topic;
+use crate::dependencies::{Dependent, Digest, Topic};
 use crate::meta::Meta;
 use crate::ownership::CLAIMS_INDEX;
 use crate::shared::undeclared;
@@ -28,11 +28,12 @@ use crate::{Infrastructure, Mark, Proof};
 pub struct Reader {
     pub(crate) context: Arc<Context>,
     pub(crate) object: ObjectMeta,
+    dependent: Arc<Dependent>,
     trail: Mutex<Trail>,
 }
 
 pub(crate) struct Trail {
-    pub topics: HashSet<Topic>,
+    pub topics: BTreeSet<Digest>,
     /// Fetched objects stay in memory only while somebody holds them.
     pub fetched: Vec<Arc<dyn Any + Send + Sync>>,
     /// Whether something was read outside the namespace that the manager watches.
@@ -43,7 +44,7 @@ pub(crate) struct Trail {
 impl Default for Trail {
     fn default() -> Self {
         Self {
-            topics: HashSet::new(),
+            topics: BTreeSet::new(),
             fetched: Vec::new(),
             unwatched: false,
             digest: digest::Context::new(&digest::SHA256),
@@ -222,6 +223,7 @@ impl Reader {
         Self {
             context: Arc::clone(context),
             object: object.clone(),
+            dependent: Arc::new((context.position, context.key.clone())),
             trail: Mutex::default(),
         }
     }
@@ -243,12 +245,12 @@ impl Reader {
 
     /// An object of any controller's declared kinds, for the driver's own checks.
     pub(crate) fn peek(&self, source: usize, key: &Key) -> Result<Option<Object>, Fault> {
-        self.note(Topic::Object(source, key.clone()));
+        self.note(&Topic::Object(source, key.clone()));
         or_absent(self.context.shared.sources[source].get(key)).map_err(|m| wait_for(&m))
     }
 
     pub(crate) fn peek_cluster(&self, source: usize, cluster: &Key) -> Result<Vec<Object>, Fault> {
-        self.note(Topic::Cluster(source, cluster.clone()));
+        self.note(&Topic::Cluster(source, cluster.clone()));
         let source = &self.context.shared.sources[source];
         or_absent(source.indexed(CLUSTER_INDEX, &cluster.to_string())).map_err(|m| wait_for(&m))
     }
@@ -292,7 +294,7 @@ impl Reader {
             let claimants = or_absent(claimants).map_err(|missing| wait_for(&missing))?;
             let mut keys = claimants.iter().map(|claimant| claimant.key());
             if let Some(rival) = keys.find(|other| (theirs, other) != (kind, key)) {
-                self.note(Topic::Object(controller.source, rival.clone()));
+                self.note(&Topic::Object(controller.source, rival.clone()));
                 return Ok(Some(format!("{} {rival}", theirs.kind())));
             }
         }
@@ -329,7 +331,7 @@ impl Reader {
         if !is_core && self.context.controller().declaration.need(kind).is_none() {
             return Err(undeclared(kind));
         }
-        self.note(topic(self.context.shared.source(kind)?.0));
+        self.note(&topic(self.context.shared.source(kind)?.0));
         Ok(())
     }
 
@@ -339,10 +341,11 @@ impl Reader {
     }
 
     /// Called before the read, so that no change falls between the two.
-    pub(crate) fn note(&self, topic: Topic) {
-        if self.trail.lock().topics.insert(topic.clone()) {
-            let dependent = (self.context.position, self.context.key.clone());
-            self.context.shared.dependencies.add(topic, dependent);
+    pub(crate) fn note(&self, topic: &Topic) {
+        let dependencies = &self.context.shared.dependencies;
+        let topic = dependencies.digest(topic);
+        if self.trail.lock().topics.insert(topic) {
+            dependencies.add(topic, &self.dependent);
         }
     }
 

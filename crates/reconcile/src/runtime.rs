@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use crate::context::{Context, Term};
-use crate::driver::{Memory, Outcome, drive};
+use crate::driver::{Outcome, drive};
 use crate::shared::Shared;
 use crate::steps::{Plain, Recorded, Steps};
 use crate::{Controller, Declaration, Infrastructure, Rehearsal, holds, metrics, rehearsal};
@@ -176,7 +176,7 @@ impl Runtime {
             controller.woken.lock().clear();
             let mut memories = controller.memories.lock();
             memories.retain(|_, memory| memory.retry.hold().is_some());
-            memories.values_mut().for_each(Memory::end_term);
+            memories.values_mut().for_each(|memory| memory.end_term());
         }
     }
 

@@ -33,7 +33,7 @@ pub(crate) struct ControllerState {
     pub source: usize,
     pub queue: Queue,
     pub gate: Mutex<Option<GateState>>,
-    pub memories: Mutex<HashMap<Key, Memory>>,
+    pub memories: Mutex<HashMap<Key, Box<Memory>>>,
     /// Objects whose cloud resources are said to have changed.
     pub woken: Mutex<HashSet<Key>>,
 }

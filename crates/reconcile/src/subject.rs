@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use capstan_api::Stored;
-use capstan_cache::Store;
+use capstan_cache::{ObjectMeta, Store};
 use capstan_contract::names::CONVERSION_DATA_ANNOTATION;
 use capstan_contract::{Condition, Contract, Truth};
 use capstan_door::{Change, Fault, Guard};
@@ -166,13 +166,19 @@ impl<T: Stored> Subject<T> {
         if declaration.foreign {
             return Ok(());
         }
+        let finalizer = declaration.finalizer.zip(edits.finalizer);
+        let finalizer = finalizer.and_then(|(f, on)| finalizer_patch(self.object.meta(), f, on));
+        // Most runs change nothing, and need not copy the object to find that out.
+        if part == Part::MetadataAndSpec
+            && finalizer.is_none()
+            && edits.are_of_status(self.object.meta())
+        {
+            return Ok(());
+        }
         let mut wanted = self.json.clone();
         edits.apply(&mut wanted, declaration.contract);
-        let finalizer = declaration.finalizer.zip(edits.finalizer);
-        if let Some(patch) =
-            finalizer.and_then(|(f, on)| finalizer_patch(self.object.meta(), f, on))
-        {
-            json_patch::merge(&mut wanted, &patch);
+        if let Some(patch) = &finalizer {
+            json_patch::merge(&mut wanted, patch);
         }
         if part.patch(&self.json, &wanted).is_none() {
             return Ok(());
@@ -204,6 +210,14 @@ impl<T: Stored> Subject<T> {
 }
 
 impl Edits {
+    fn are_of_status(&self, object: &ObjectMeta) -> bool {
+        let edits = |part| self.patch.as_ref().is_some_and(|it| it.get(part).is_some());
+        let mut annotations = self.annotations.iter();
+        !edits("metadata")
+            && !edits("spec")
+            && annotations.all(|(name, value)| object.annotation(name) == value.as_deref())
+    }
+
     fn apply(&self, object: &mut Value, contract: Contract) {
         if let Some(patch) = &self.patch {
             json_patch::merge(object, patch);
@@ -229,17 +243,26 @@ impl Edits {
 
 impl Part {
     fn patch(self, stored: &Value, wanted: &Value) -> Option<Value> {
-        let own = |object: &Value| match self {
-            Self::Status => json!({"status": object["status"]}),
-            Self::MetadataAndSpec => {
-                let mut metadata = object["metadata"].clone();
-                if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+        let mut patch = Map::new();
+        let fields: &[&str] = match self {
+            Self::MetadataAndSpec => &["metadata", "spec"],
+            Self::Status => &["status"],
+        };
+        for &field in fields.iter().filter(|it| stored[it] != wanted[it]) {
+            let own = |object: &Value| {
+                let mut part = object[field].clone();
+                if let Some(Value::Object(annotations)) = part.get_mut("annotations")
+                    && field == "metadata"
+                {
                     annotations.remove(CONVERSION_DATA_ANNOTATION);
                 }
-                json!({"metadata": metadata, "spec": object["spec"]})
+                Value::from_iter([(field, part)])
+            };
+            if let Some(Value::Object(changed)) = difference(&own(stored), &own(wanted)) {
+                patch.extend(changed);
             }
-        };
-        difference(&own(stored), &own(wanted))
+        }
+        (!patch.is_empty()).then_some(patch.into())
     }
 }
 

@@ -46,7 +46,10 @@ impl Series {
         let mut grown = Vec::new();
         for (what, samples) in &self.samples {
             let [first, second, last] = floors(samples);
-            say(&format!("{}, {what}: {first:.1}, {second:.1}, {last:.1}", self.name));
+            say(&format!(
+                "{}, {what}: {first:.1}, {second:.1}, {last:.1}",
+                self.name
+            ));
             if last > second * (1.0 + TOLERANCE) + SLACK {
                 grown.push(format!("the {}'s {what}", self.name));
             }
@@ -58,7 +61,14 @@ impl Series {
 /// The least of each third. Work in flight raises single samples, but only a leak raises them all.
 fn floors(samples: &[f64]) -> [f64; 3] {
     let mut thirds = samples.chunks(samples.len().div_ceil(3).max(1));
-    [(); 3].map(|()| thirds.next().into_iter().flatten().copied().fold(f64::INFINITY, f64::min))
+    [(); 3].map(|()| {
+        thirds
+            .next()
+            .into_iter()
+            .flatten()
+            .copied()
+            .fold(f64::INFINITY, f64::min)
+    })
 }
 
 #[cfg(test)]
@@ -67,7 +77,9 @@ mod tests {
 
     fn grows(samples: impl Iterator<Item = u32>) -> bool {
         let mut series = Series::new("manager");
-        series.samples.insert("tasks", samples.map(f64::from).collect());
+        series
+            .samples
+            .insert("tasks", samples.map(f64::from).collect());
         !series.judge().is_empty()
     }
 

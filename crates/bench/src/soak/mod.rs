@@ -23,7 +23,9 @@ const SAMPLE_PERIOD: Duration = Duration::from_secs(10);
 pub async fn run(binaries: &Path, length: Duration, seed: u64, out: &Path) -> Result<()> {
     let plane = Plane::builder().core(Core::Crds(CoreVersion::V1_14));
     let plane = plane.start().await?;
-    let provider = plane.install(binaries.join(Provider::Vsphere.manager())).await?;
+    let provider = plane
+        .install(binaries.join(Provider::Vsphere.manager()))
+        .await?;
     let webhooks = provider.serve_webhooks().await?;
     // Growth shows only in a process that lives throughout, so one shard's are never ended.
     let lasting = Shard::start(&provider, "lasting", Upset::Freeze).await?;

@@ -106,7 +106,10 @@ impl Shard {
         let (mut random, mut count) = (fastrand::Rng::with_seed(seed), 0);
         while Instant::now() < end {
             match FAULTS.get(random.usize(..=FAULTS.len())) {
-                Some((operation, effect)) => sim.inject_some(operation, *effect, random.usize(..5), 1).await?,
+                Some((operation, effect)) => {
+                    sim.inject_some(operation, *effect, random.usize(..5), 1)
+                        .await?
+                }
                 None => sim.run("expire-sessions", json!({})).await?,
             }
             count += 1;
@@ -158,7 +161,8 @@ impl Shard {
             ensure!(!writes.is_empty(), "a replica of {} never led", self.name);
             // The log does not name an object that is created, but it is written again later.
             let mut named = writes.iter().filter(|it| !it.name.is_empty());
-            let foreign = named.find(|it| it.resource != "events" && !it.name.starts_with(self.name));
+            let foreign =
+                named.find(|it| it.resource != "events" && !it.name.starts_with(self.name));
             ensure!(foreign.is_none(), "{} wrote {foreign:?}", self.name);
         }
         Ok(())

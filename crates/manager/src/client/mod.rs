@@ -140,7 +140,7 @@ impl Transport {
         let mut query = request.uri().query().unwrap_or_default().split('&');
         let is_watch = query.any(|pair| matches!(pair, "watch=true" | "watch=1"));
         if let Some(pace) = self.pace.as_ref().filter(|_| !is_watch) {
-            pace.wait().await;
+            pace.wait(request.uri().path()).await;
         }
         // Asked after the wait, which can outlast a term.
         match &self.writes {

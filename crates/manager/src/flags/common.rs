@@ -34,7 +34,7 @@ pub const QPS: Flag = Flag::new(
     "kube-api-qps",
     Shape::Rate,
     "100",
-    "Requests a second to the management cluster; 0 for no limit.",
+    "Requests a second to the management cluster, for each kind; 0 for no limit.",
 );
 pub const BURST: Flag = Flag::number(
     "kube-api-burst",

@@ -6,7 +6,6 @@ mod endings;
 mod preconditions;
 
 use std::any::Any;
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,7 +18,7 @@ use self::attempt::contain;
 use crate::annotations::{Backoff, ORPHAN};
 use crate::backoff::{Retry, Streak};
 use crate::context::Context;
-use crate::dependencies::Topic;
+use crate::dependencies::Digest;
 use crate::meta::Meta;
 use crate::pool::Share;
 use crate::queue::Priority;
@@ -44,7 +43,7 @@ pub(crate) struct Memory {
     first_seen: Option<Instant>,
     pub waiting: Option<Why>,
     last_warning: Option<String>,
-    topics: HashSet<Topic>,
+    topics: Vec<Digest>,
     fetched: Vec<Arc<dyn Any + Send + Sync>>,
     connections: Vec<Arc<dyn Share>>,
 }
@@ -104,7 +103,7 @@ pub(crate) async fn drive<S: Steps>(steps: &S, context: &Arc<Context>) -> Outcom
     let mut outcome = Outcome::IDLE;
     if let Some(object) = object.filter(|object| is_ours_to_run(context, object.meta())) {
         if memory.uid != object.meta().uid {
-            memory = Memory::default();
+            *memory = Memory::default();
             memory.uid.clone_from(&object.meta().uid);
         }
         if woken {
@@ -136,13 +135,12 @@ pub(crate) async fn drive<S: Steps>(steps: &S, context: &Arc<Context>) -> Outcom
             outcome.timer = Some((UNWATCHED_POLL, Priority::Routine));
         }
         stale_topics.retain(|topic| !trail.topics.contains(topic));
-        (memory.topics, memory.fetched) = (trail.topics, trail.fetched);
+        (memory.topics, memory.fetched) = (Vec::from_iter(trail.topics), trail.fetched);
         controller.memories.lock().insert(key.clone(), memory);
     }
+    let dependent = Arc::new((context.position, key.clone()));
     for topic in stale_topics {
-        shared
-            .dependencies
-            .remove(&topic, &(context.position, key.clone()));
+        shared.dependencies.remove(topic, &dependent);
     }
     outcome
 }

@@ -149,7 +149,11 @@ impl Provider {
     /// Sends admission requests to another port, as a Service does when its pod is replaced.
     pub async fn route_webhooks(&self, port: u16) -> Result<()> {
         let (old, new) = (format!(":{}/", self.webhook_port()), format!(":{port}/"));
-        for object in self.manifests().iter().filter(|it| it["webhooks"].is_array()) {
+        for object in self
+            .manifests()
+            .iter()
+            .filter(|it| it["webhooks"].is_array())
+        {
             let routed = object.to_string().replace(&old, &new);
             self.plane().apply(&serde_json::from_str(&routed)?).await?;
         }

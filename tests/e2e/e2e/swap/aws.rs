@@ -18,7 +18,11 @@ impl Cloud for Aws {
     const CONTRACT: Contract = Contract::V1Beta1;
     const FLAGS: &[&str] = &["--wait-infra-period=2s", "--sync-period=20s"];
     const KINDS: &[&str] = &["AWSCluster", "AWSMachine", "AWSMachinePool"];
-    const HARMFUL: &[&str] = &["TerminateInstances", "StartInstanceRefresh", "CreateLaunchTemplateVersion"];
+    const HARMFUL: &[&str] = &[
+        "TerminateInstances",
+        "StartInstanceRefresh",
+        "CreateLaunchTemplateVersion",
+    ];
 
     fn address(&self) -> &str {
         self.fake.url()
@@ -38,7 +42,9 @@ impl Cloud for Aws {
 
     async fn mutations(&self) -> Result<Vec<String>> {
         let calls = self.account.mutations().into_iter();
-        Ok(calls.map(|it| format!("{} {}", it.action, it.params)).collect())
+        Ok(calls
+            .map(|it| format!("{} {}", it.action, it.params))
+            .collect())
     }
 
     async fn scale(&self, management: &Management, replicas: usize) -> Result<()> {
@@ -47,7 +53,11 @@ impl Cloud for Aws {
         management.servers("swap", replicas).await?;
         let pool = Ref::new(INFRASTRUCTURE, "AWSMachinePool", NAMESPACE, "pool");
         let is_full = |it: &Value| items(it, "/spec/providerIDList").len() == replicas;
-        management.api.wait(pool, "its instances", is_full).await.map(drop)
+        management
+            .api
+            .wait(pool, "its instances", is_full)
+            .await
+            .map(drop)
     }
 }
 

@@ -45,23 +45,37 @@ async fn scale(management: &Management, kind: &str, name: &str, replicas: usize)
 async fn subcommand<C: Cloud>(management: &Management, cloud: &C, name: &str) -> Result<Value> {
     let binary = format!("{}-manager", C::PROVIDER.prefix());
     let mut command = (management.kind).command(&management.release.binaries.join(binary))?;
-    command.args([name, "--output=json"]).envs(cloud.variables());
+    command
+        .args([name, "--output=json"])
+        .envs(cloud.variables());
     Ok(serde_json::from_str(&finish(command).await?)?)
 }
 
-async fn there_and_back<C: Cloud>(management: &mut Management, cloud: &C, peer: &Peer) -> Result<()> {
+async fn there_and_back<C: Cloud>(
+    management: &mut Management,
+    cloud: &C,
+    peer: &Peer,
+) -> Result<()> {
     let (name, ours) = (C::PROVIDER.name(), C::CONTRACT.version()?);
     let file = management.components(C::PROVIDER, &peer.version);
     let repository = &mut management.repository;
     repository.add_go_provider(&file, &peer.components, &peer.metadata, &peer.program)?;
     let relay = Relay::start(management, &[cloud.address()]).await?;
     for version in [&peer.version, &ours] {
-        relay.join(management, C::PROVIDER, version, &cloud.variables(), C::FLAGS)?;
+        relay.join(
+            management,
+            C::PROVIDER,
+            version,
+            &cloud.variables(),
+            C::FLAGS,
+        )?;
     }
     let (management, empty) = (&*management, cloud.inventory().await?);
     let at = |version| format!("--infrastructure={name}:{version}");
     let install_theirs = async || {
-        management.clusterctl(&["init", &at(&peer.version)], &[]).await?;
+        management
+            .clusterctl(&["init", &at(&peer.version)], &[])
+            .await?;
         management.pods_are_steady().await
     };
 
@@ -70,7 +84,10 @@ async fn there_and_back<C: Cloud>(management: &mut Management, cloud: &C, peer: 
     management.load(&[C::PROVIDER]).await?;
     install_theirs().await?;
     let manifests = cloud.manifests();
-    within(PATIENCE, "its webhooks", || management.api.apply_yaml(NAMESPACE, &manifests)).await?;
+    within(PATIENCE, "its webhooks", || {
+        management.api.apply_yaml(NAMESPACE, &manifests)
+    })
+    .await?;
     cloud.scale(management, 1).await?;
     let made = cloud.inventory().await?;
     let plan = subcommand(management, cloud, "plan").await?;
@@ -81,26 +98,40 @@ async fn there_and_back<C: Cloud>(management: &mut Management, cloud: &C, peer: 
     );
 
     management.steps.step("Ours takes over");
-    management.clusterctl(&["upgrade", "apply", &at(&ours)], &[]).await?;
+    management
+        .clusterctl(&["upgrade", "apply", &at(&ours)], &[])
+        .await?;
     let before = cloud.mutations().await?.len();
     management.pods_are_steady().await?;
     for kind in C::KINDS {
         for object in management.api.list(INFRASTRUCTURE, kind, NAMESPACE).await? {
-            let is_ours = |it: &Value| it["metadata"]["annotations"]["capstan.dev/record"].is_string();
+            let is_ours =
+                |it: &Value| it["metadata"]["annotations"]["capstan.dev/record"].is_string();
             management.api.wait(&object, "a record", is_ours).await?;
-            management.api.wait_condition(&object, "Ready", "True").await?;
+            management
+                .api
+                .wait_condition(&object, "Ready", "True")
+                .await?;
         }
     }
     let touched = cloud.mutations().await?.split_off(before);
-    ensure!(touched.is_empty() && cloud.inventory().await? == made, "{touched:#?}");
+    ensure!(
+        touched.is_empty() && cloud.inventory().await? == made,
+        "{touched:#?}"
+    );
     cloud.scale(management, 2).await?;
 
     management.steps.step("The Go provider takes it back");
     let all_versions = format!("--infrastructure={name}");
-    management.clusterctl(&["delete", &all_versions], &[]).await?;
+    management
+        .clusterctl(&["delete", &all_versions], &[])
+        .await?;
     let before = cloud.mutations().await?.len();
     install_theirs().await?;
-    within(PATIENCE, "its webhooks", || subcommand(management, cloud, "release")).await?;
+    within(PATIENCE, "its webhooks", || {
+        subcommand(management, cloud, "release")
+    })
+    .await?;
     cloud.scale(management, 3).await?;
     let mut harm = cloud.mutations().await?.split_off(before);
     harm.retain(|call| C::HARMFUL.iter().any(|it| call.starts_with(it)));

@@ -29,7 +29,12 @@ impl Cloud for Vcsim {
     }
 
     async fn inventory(&self) -> Result<Vec<String>> {
-        Ok(self.vms().await?.iter().map(|vm| format!("{vm:?}")).collect())
+        Ok(self
+            .vms()
+            .await?
+            .iter()
+            .map(|vm| format!("{vm:?}"))
+            .collect())
     }
 
     async fn mutations(&self) -> Result<Vec<String>> {
