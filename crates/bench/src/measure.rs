@@ -50,7 +50,7 @@ impl Measure {
             Self::RestWrites => "API writes at rest",
             Self::RestCloudCalls => "Cloud calls at rest",
             Self::Provisioning => "Until all are provisioned, s",
-            Self::ServersBound => "Of that, needed by the servers alone, s",
+            Self::ServersBound => "Servers' CPU meanwhile, per core, s",
             Self::Deletion => "Until all are deleted, s",
             Self::Start => "Start to first reconcile, s",
             Self::HandOver => "SIGTERM to the standby's reconcile, s",

@@ -68,7 +68,7 @@ pub async fn run(case: Case, binaries: &Path, peer: Option<&Peer>) -> Result<Out
         }
         let controller = machine.kind.to_lowercase();
         let second = trial.restart(first, &controller).await?;
-        trial.rest().await?;
+        trial.rest(&second, &controller).await?;
         let (third, _port) = trial.hand_over(second, &controller).await?;
         trial.delete(&fleet, &third).await?;
     }
@@ -137,13 +137,14 @@ impl Trial<'_> {
         }
         let period = format!("--sync-period={}s", self.sync_period().as_secs());
         let manager = self.manager().webhooks().arg(period).spawn().await?;
-        self.note(Measure::Start, first_reconcile(&manager, controller).await?);
+        self.note(Measure::Start, reconciled(&manager, controller, 1).await?);
         Ok(manager)
     }
 
-    /// The first period belongs to the start, which visits every machine.
-    async fn rest(&mut self) -> Result<()> {
-        sleep(self.sync_period()).await;
+    /// Counts only once the start, which visits every machine, is over.
+    async fn rest(&mut self, manager: &Manager, controller: &str) -> Result<()> {
+        reconciled(manager, controller, self.outcome.case.machines).await?;
+        sleep(self.sync_period() / 2).await;
         self.audit.news()?;
         let calls = self.cloud.calls().await?;
         sleep(self.sync_period() * 2).await;
@@ -165,7 +166,7 @@ impl Trial<'_> {
         leader.signal(Signal::TERM)?;
         self.note(
             Measure::HandOver,
-            first_reconcile(&standby, controller).await?,
+            reconciled(&standby, controller, 1).await?,
         );
         Ok((standby, port))
     }
@@ -209,19 +210,19 @@ fn writes(requests: &[Audited]) -> usize {
     requests.iter().filter(|it| it.is_write()).count()
 }
 
-/// Seconds from now until a machine has been reconciled. Only the manager can tell, since a
+/// Seconds from now until `count` reconciles have ended. Only the manager can tell, since a
 /// reconcile at rest need not make a request.
-async fn first_reconcile(manager: &Manager, controller: &str) -> Result<f64> {
+async fn reconciled(manager: &Manager, controller: &str, count: usize) -> Result<f64> {
     let began = Instant::now();
     loop {
         let metrics = manager.metrics().await.ok();
         let labels = [("controller", controller)];
         let runs = metrics.and_then(|it| it.sum("controller_runtime_reconcile_total", &labels));
-        if runs.is_some_and(|runs| runs > 0.0) {
+        if runs.is_some_and(|runs| runs >= count as f64) {
             return Ok(began.elapsed().as_secs_f64());
         }
         manager.ensure_running()?;
         ensure!(began.elapsed() < LONGEST_WAIT, "nothing was reconciled");
-        sleep(METRICS_POLL).await;
+        sleep(if count == 1 { METRICS_POLL } else { QUIET }).await;
     }
 }

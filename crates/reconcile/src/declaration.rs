@@ -58,6 +58,7 @@ pub struct Declaration {
     pub foreign: bool,
     pub(crate) on_demand: Option<fn(&str) -> bool>,
     pub(crate) delegates: bool,
+    pub(crate) lifts_move_block: bool,
     /// The credentials that an object holds, if objects of this kind store a record.
     pub(crate) uses: Option<fn(&ObjectMeta) -> Vec<String>>,
     pub(crate) progress: Option<(&'static str, Option<&'static str>)>,
@@ -78,6 +79,7 @@ impl Declaration {
             foreign: false,
             on_demand: None,
             delegates: false,
+            lifts_move_block: false,
             uses: None,
             progress: None,
             connection: None,
@@ -119,6 +121,14 @@ impl Declaration {
     #[must_use]
     pub fn delegates(mut self) -> Self {
         self.delegates = true;
+        self
+    }
+
+    /// For a kind on which the Go provider sets `block-move` and we have no need to. A pause
+    /// removes it, or an object that was taken over could never be moved.
+    #[must_use]
+    pub fn lifts_move_block(mut self) -> Self {
+        self.lifts_move_block = true;
         self
     }
 

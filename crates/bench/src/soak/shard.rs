@@ -39,7 +39,7 @@ pub enum Upset {
 
 pub struct Shard {
     name: &'static str,
-    upset: Upset,
+    upset: Option<Upset>,
     plane: Plane,
     cloud: Cloud,
     pub replicas: [Manager; 2],
@@ -54,7 +54,11 @@ pub struct Work {
 }
 
 impl Shard {
-    pub async fn start(provider: &Provider, name: &'static str, upset: Upset) -> Result<Self> {
+    pub async fn start(
+        provider: &Provider,
+        name: &'static str,
+        upset: Option<Upset>,
+    ) -> Result<Self> {
         let replica = provider.manager().leader_elect().args([
             format!("--watch-filter={name}"),
             format!("--leader-election-id={name}"),
@@ -120,10 +124,12 @@ impl Shard {
 
     async fn change_leaders(&self, end: Instant) -> Result<usize> {
         let mut count = 0;
-        while Instant::now() + LEADER_PERIOD < end {
+        while let Some(upset) = self.upset
+            && Instant::now() + LEADER_PERIOD < end
+        {
             sleep(LEADER_PERIOD).await;
-            let leader = eventually("one leader", || self.leader()).await?;
-            match self.upset {
+            let leader = self.leader().await?;
+            match upset {
                 Upset::Freeze => {
                     leader.signal(Signal::STOP)?;
                     sleep(FREEZE).await;
@@ -140,7 +146,11 @@ impl Shard {
         Ok(count)
     }
 
-    async fn leader(&self) -> Result<&Manager> {
+    pub async fn leader(&self) -> Result<&Manager> {
+        eventually("one leader", || self.only_leader()).await
+    }
+
+    async fn only_leader(&self) -> Result<&Manager> {
         let mut leaders = Vec::new();
         for replica in &self.replicas {
             let metrics = replica.metrics().await?;
@@ -158,7 +168,12 @@ impl Shard {
     pub fn kept_to_its_own(&self) -> Result<()> {
         for replica in &self.replicas {
             let writes = replica.writes()?;
-            ensure!(!writes.is_empty(), "a replica of {} never led", self.name);
+            let may_be_idle = self.upset.is_none();
+            ensure!(
+                may_be_idle || !writes.is_empty(),
+                "a replica of {} never led",
+                self.name
+            );
             // The log does not name an object that is created, but it is written again later.
             let mut named = writes.iter().filter(|it| !it.name.is_empty());
             let foreign =

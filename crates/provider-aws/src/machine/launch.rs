@@ -9,6 +9,7 @@ use capstan_reconcile::Fault;
 
 use super::hardware::{self, narrow, unless_zero};
 use super::image::{self, Lookup};
+use super::overruled;
 use super::run::Run;
 use super::site::{Site, Subnet};
 use super::{host, placement};
@@ -97,32 +98,14 @@ impl Run<'_> {
             "SuccessfulCreate",
             format!("launched instance {}", instance.id),
         );
-        for message in overruled(&spec, site, &lookup, &image) {
-            self.pass.event("SettingNotApplied", message);
+        if let Some(root) = &spec.root_volume {
+            overruled::root_device(self.pass, root, &image.id, &image.root_device);
+        }
+        if overruled::has_idle_family(site, &spec.ami, &lookup) {
+            overruled::family(self.pass, &image.id);
         }
         Ok(instance)
     }
-}
-
-/// The settings that this launch has no use for. The Go provider's objects and templates often
-/// have them, so a refusal would block their scaling.
-fn overruled(spec: &AwsMachineSpec, site: &Site, lookup: &Lookup, image: &Image) -> Vec<String> {
-    let mut messages = Vec::new();
-    let (ami, root) = (&image.id, &image.root_device);
-    let device = spec.root_volume.as_ref().map(|it| it.device_name.trim());
-    if let Some(device) = device.filter(|it| !it.is_empty() && *it != root.as_str()) {
-        messages.push(format!(
-            "rootVolume.deviceName is {device:?}, but AMI {ami} boots from {root}, so the volume \
-             is there; remove the field"
-        ));
-    }
-    if !spec.ami.eks_lookup_type.is_empty() && !image::takes_amazons(site, &spec.ami, lookup) {
-        messages.push(format!(
-            "ami.eksLookupType did not choose AMI {ami}: it applies only on EKS, with neither \
-             ami.id nor an imageLookup field set; remove it or those"
-        ));
-    }
-    messages
 }
 
 /// All of the request that needs no call.

@@ -7,6 +7,7 @@ pub mod events;
 pub mod hardware;
 pub mod ignition;
 pub mod image;
+pub mod overruled;
 pub mod placement;
 pub mod site;
 pub mod user_data;

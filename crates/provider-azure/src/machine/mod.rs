@@ -87,6 +87,7 @@ impl Infrastructure for Machines {
         let own = Declaration::new::<AzureMachine>(Role::Machine)
             .contract(Contract::V1beta1)
             .finalizer(FINALIZER)
+            .lifts_move_block()
             .progress_condition(VM_RUNNING, Some(VM_RUNNING))
             .needs::<AzureCluster>();
         cloud_config::declare(identity::declare(own))

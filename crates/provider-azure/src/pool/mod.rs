@@ -105,6 +105,7 @@ impl Infrastructure for Pools {
         let own = Declaration::new::<AzureMachinePool>(Role::MachinePool)
             .contract(Contract::V1beta1)
             .finalizer(FINALIZER)
+            .lifts_move_block()
             .progress_condition(report::RUNNING, Some(report::RUNNING))
             .needs::<AzureCluster>()
             .writes::<MachinePool>(&["patch"])

@@ -189,6 +189,9 @@ impl<S: Steps> Run<'_, S> {
                 Err(fault) => return self.fail(&fault, &fingerprint, edits).await,
             }
         }
+        if self.context.controller().declaration.lifts_move_block {
+            edits.annotations.push((BLOCK_MOVE_ANNOTATION, None));
+        }
         self.memory.retry.reset();
         self.memory.waiting = Some(why.clone());
         self.context.end_rehearsal(Ending::Paused(why.clone()));

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::ops::Deref;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use http::StatusCode;
@@ -9,6 +10,15 @@ use http::StatusCode;
 use super::servers::flag;
 use super::{Audited, Metrics, Plane, Provider, audit};
 use crate::process::{Port, Process};
+
+/// A Go provider takes its Lease's namespace from a file that only a pod has.
+const AS_IN_A_POD: &str = r#"
+mount -t tmpfs tmpfs /var/run
+folder=/var/run/secrets/kubernetes.io/serviceaccount
+mkdir -p $folder
+printf %s "$POD_NAMESPACE" >$folder/namespace
+exec "$0" "$@"
+"#;
 
 /// By default a manager works in all namespaces, serves no webhooks and takes no lease.
 #[derive(Clone)]
@@ -119,9 +129,13 @@ impl ManagerBuilder {
                 .any(|arg| arg.split('=').next() == own.split('=').next())
         };
         args.retain(|own| !given(own));
-        let mut spec = self
-            .provider
-            .confine(state.spec(&name, self.provider.binary()));
+        let binary = self.provider.binary();
+        let mut spec = self.provider.confine(match self.provider.is_go() {
+            true => (state.spec(&name, Path::new("unshare")))
+                .args(["--map-root-user", "--mount", "sh", "-ec", AS_IN_A_POD])
+                .arg(binary),
+            false => state.spec(&name, binary),
+        });
         spec = spec.args(args).args(&self.args).env("POD_NAME", &name);
         for (name, value) in &self.env {
             spec = spec.env(name, value);

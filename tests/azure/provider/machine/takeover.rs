@@ -119,3 +119,19 @@ async fn the_go_providers_vm_is_taken_over_unchanged_and_removed_whole() -> Resu
     assert_eq!((farm.extras(), farm.calls(before)), (theirs, vec![]));
     Ok(())
 }
+
+#[tokio::test]
+async fn a_pause_lifts_the_go_providers_block_on_moving() -> Result<()> {
+    const BLOCK: &str = "clusterctl.cluster.x-k8s.io/block-move";
+    let farm = Farm::new("vm-block").await?;
+    let annotations = json!({BLOCK: "true", "cluster.x-k8s.io/paused": ""});
+    let paused = json!({"metadata": {"annotations": annotations}});
+    let object = with(machine("old", json!({})), paused);
+    let pair = farm.add(object, &MachineSpec::default()).await?;
+    let is_free = |it: &Value| it["metadata"]["annotations"][BLOCK].is_null();
+    (farm
+        .plane
+        .wait(&pair.infrastructure, "free to move", is_free))
+    .await?;
+    Ok(())
+}

@@ -85,7 +85,7 @@ impl<'a> Run<'a> {
             None => {
                 let made = report(self.pass, template::READY, self.blueprint().create().await)?;
                 if group.is_none() {
-                    note_template(object, &made);
+                    self.note_template(object, &made);
                     return self.create(&made).await;
                 }
                 made
@@ -98,7 +98,7 @@ impl<'a> Run<'a> {
                 Err(fault) => Err(fault),
             },
         };
-        note_template(object, &found);
+        self.note_template(object, &found);
         outcome
     }
 
@@ -304,13 +304,13 @@ impl<'a> Run<'a> {
         }
         Ok(Progress::Done)
     }
-}
 
-fn note_template(object: &mut AwsMachinePool, found: &Found) {
-    found.correct_root_device(&mut object.spec.aws_launch_template);
-    object
-        .status
-        .launch_template_id
-        .clone_from(&found.template.id);
-    object.status.launch_template_version = found.latest.number.to_string();
+    fn note_template(&self, object: &mut AwsMachinePool, found: &Found) {
+        let (metadata, spec) = (&mut object.metadata, &mut object.spec.aws_launch_template);
+        self.blueprint()
+            .report_overruled(self.pass, found, metadata, spec);
+        let status = &mut object.status;
+        status.launch_template_id.clone_from(&found.template.id);
+        status.launch_template_version = found.latest.number.to_string();
+    }
 }

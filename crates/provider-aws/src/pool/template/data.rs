@@ -51,13 +51,16 @@ impl Blueprint<'_> {
         })
     }
 
+    pub(super) fn lookup(&self) -> Lookup {
+        Lookup {
+            format: self.spec.image_lookup_format.clone(),
+            org: self.spec.image_lookup_org.clone(),
+            base_os: self.spec.image_lookup_base_os.clone(),
+        }
+    }
+
     async fn image(&self) -> Result<String, Fault> {
-        let spec = self.spec;
-        let lookup = Lookup {
-            format: spec.image_lookup_format.clone(),
-            org: spec.image_lookup_org.clone(),
-            base_os: spec.image_lookup_base_os.clone(),
-        };
+        let (spec, lookup) = (self.spec, self.lookup());
         let (ami, version) = (&spec.ami, self.kubernetes_version);
         image::find(
             self.aws,

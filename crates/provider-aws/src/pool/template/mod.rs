@@ -2,6 +2,7 @@
 
 mod compare;
 mod data;
+mod overruled;
 mod user_data;
 
 use std::collections::BTreeSet;
@@ -131,20 +132,6 @@ impl Found {
         let claims = Vec::from_iter(names::is_owned(&self.template.tags, cluster).then_some(key));
         let resource = format!("launch template {}", self.template.name);
         marks::judge(proof, &resource, &self.template.tags, &claims)
-    }
-
-    /// The root volume's device is always the image's. A spec that names another is corrected, as
-    /// the Go provider corrects it.
-    pub fn correct_root_device(&self, spec: &mut LaunchTemplate) {
-        if let Some((device, _)) =
-            data::root_disk(&self.latest.data, spec).filter(|_| self.latest.is_native)
-            && let Some(root) = spec
-                .root_volume
-                .as_mut()
-                .filter(|it| !it.device_name.is_empty())
-        {
-            root.device_name.clone_from(device);
-        }
     }
 
     /// Its stored bootstrap data goes first, since only the versions say where that is.

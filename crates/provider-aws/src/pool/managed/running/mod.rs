@@ -216,7 +216,7 @@ impl<'a> Run<'a> {
         };
         let found = report(self.pass, template::READY, converging.await)?;
         if let Some(launch) = &mut object.spec.aws_launch_template {
-            found.correct_root_device(launch);
+            blueprint.report_overruled(self.pass, &found, &mut object.metadata, launch);
         }
         object
             .status
