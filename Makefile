@@ -64,12 +64,14 @@ e2e: prepare static ## Run the whole suite on kind, with release builds
 	CAPSTAN_BINARIES="$(static)" $(dev) exec -- cargo test --workspace --locked --test e2e -- --include-ignored
 
 BENCH ?= azure:0 docker:10 aws:30 vsphere:10 vsphere:100 vsphere:1000
+BENCH_ALONE ?= vsphere:10000
 BENCH_DIR ?= $(CAPSTAN_CACHE)/bench
 bench = "$(CARGO_TARGET_DIR)/debug/capstan-bench" --binaries "$(static)" --out "$(BENCH_DIR)"
 
 bench: prepare static ## Measure release builds beside the Go providers
 	$(dev) e2e-tools
 	$(dev) exec -- $(bench) run $(BENCH)
+	$(if $(BENCH_ALONE),$(bench) run --only ours --repeats 1 $(BENCH_ALONE))
 
 soak: prepare static ## Create and delete for 30 minutes, with faults and leader changes
 	$(bench) soak
