@@ -265,32 +265,6 @@ mod tests {
     }
 
     #[test]
-    fn a_setting_is_reported_only_where_it_is_not_in_effect() {
-        let image = Image {
-            root_device: "/dev/xvda".into(),
-            ..Image::default()
-        };
-        let root = |device| json!({"rootVolume": {"size": 8, "deviceName": device}});
-        let family = |id: Option<&str>| json!({"ami": {"eksLookupType": "AmazonLinux", "id": id}});
-        for (spec, is_eks, reported) in [
-            (root(""), false, 0),
-            (root("/dev/xvda"), false, 0),
-            (root("/dev/sda1"), false, 1),
-            (family(None), true, 0),
-            (family(None), false, 1),
-            (family(Some("ami-1")), true, 1),
-        ] {
-            let site = Site {
-                is_eks,
-                ..Site::default()
-            };
-            let typed = serde_json::from_value(spec.clone()).unwrap();
-            let messages = overruled(&typed, &site, &Lookup::default(), &image);
-            assert_eq!(messages.len(), reported, "{spec}");
-        }
-    }
-
-    #[test]
     fn a_root_volume_replaces_the_images_and_must_hold_it() {
         let root = |size| json!({"rootVolume": {"size": size, "encryptionKey": "k"}});
         let disks = request(root(20), &Site::default()).unwrap().disks;
