@@ -92,9 +92,15 @@ impl Account {
             Kind::Parameter => json!({"MaxResults": 50}),
             _ => json!({}),
         };
+        let list = || self.call(facts.service, facts.action, params.clone());
         let mut all = Vec::new();
-        for item in self.call(facts.service, facts.action, params).await?[facts.list].list() {
-            all.push(self.with_details(kind, item).await?);
+        for item in list().await?[facts.list].list() {
+            match self.with_details(kind, item).await {
+                Ok(item) => all.push(item),
+                // A manager has deleted it since it was listed.
+                Err(_) if !list().await?[facts.list].list().contains(item) => {}
+                Err(error) => return Err(error),
+            }
         }
         Ok(all)
     }
