@@ -43,6 +43,7 @@ pub(crate) struct Subject<T> {
     pub object: Arc<T>,
     /// `object` at the version that the provider works at.
     pub json: Value,
+    is_rebased: bool,
 }
 
 impl<T: Stored> Subject<T> {
@@ -53,7 +54,14 @@ impl<T: Stored> Subject<T> {
             store: store.clone(),
             json: Self::encode(&object)?,
             object,
+            is_rebased: false,
         })
+    }
+
+    /// The object's version, unless it holds another's write that this run did not act on.
+    pub fn handled_version(&self) -> Option<String> {
+        let version = self.object.meta().resource_version.clone();
+        version.filter(|_| !self.is_rebased)
     }
 
     pub fn encode(object: &T) -> Result<Value, Fault> {
@@ -158,6 +166,7 @@ impl<T: Stored> Subject<T> {
         }
         self.json = Self::encode(&live)?;
         self.object = live;
+        self.is_rebased = true;
         Ok(true)
     }
 

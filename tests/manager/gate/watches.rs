@@ -207,3 +207,23 @@ async fn failing_discovery_is_not_absence_and_stops_no_running_controller() -> R
     bed.set_paused(&cluster, true).await?;
     undisturbed(&replica, &states, mutations)
 }
+
+#[tokio::test]
+async fn an_edit_that_races_a_status_write_gets_a_run_of_its_own() -> Result<()> {
+    let bed = Bed::new("raced").await?;
+    let replica = bed.replica().await?;
+    let cluster = bed.cluster("a").await?;
+    bed.set_paused(&cluster, true).await?;
+    let is_status = |request: &Request| request.is_write() && request.names("status");
+    let held = replica.api.add(Rule::when(is_status), Action::HoldBefore);
+    let race = async {
+        held.wait_hits(1).await?;
+        let object = &cluster.infrastructure;
+        bed.plane.annotate(object, "edited", Some("yes")).await?;
+        let calls = replica.cloud.count(|_| true);
+        held.lift();
+        Ok(calls)
+    };
+    let ((), calls) = tokio::try_join!(bed.set_paused(&cluster, false), race)?;
+    until("another run", || replica.cloud.count(|_| true) > calls).await
+}

@@ -39,11 +39,14 @@ async fn a_warning_is_logged_once_and_a_refused_write_is_not_resent() -> Result<
 
 #[tokio::test]
 async fn requests_keep_to_the_rate() -> Result<()> {
-    let (bed, began) = (Bed::new("rate").await?, Instant::now());
-    let args = ["--kube-api-qps=4", "--kube-api-burst=2"];
+    let bed = Bed::new("rate").await?;
+    for suffix in ["a", "b", "c", "d"] {
+        bed.begin(suffix).await?;
+    }
+    let (args, began) = (["--kube-api-qps=2", "--kube-api-burst=2"], Instant::now());
     let replica = bed.replica_with(|manager, _| manager.args(args)).await?;
-    let sent = || replica.api.count(|request| !request.is_watch());
-    until("14 requests", || sent() >= 14).await?;
-    assert!(began.elapsed() >= Duration::from_secs(3));
+    let sent = || (replica.api).count(|it| it.names("dockerclusters") && !it.is_watch());
+    until("10 requests for one kind", || sent() >= 10).await?;
+    assert!(began.elapsed() >= Duration::from_secs(4));
     Ok(())
 }

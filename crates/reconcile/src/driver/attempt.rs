@@ -3,7 +3,6 @@
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
-use capstan_cache::Watched;
 use capstan_contract::{Condition, Truth};
 use capstan_door::Fault;
 use futures::FutureExt;
@@ -113,7 +112,7 @@ impl<S: Steps> Run<'_, S> {
         let (delay, priority) = self.next_look(poll);
         Ok(self.settle(Settled {
             fingerprint,
-            resource_version: self.subject.object.meta().resource_version.clone(),
+            resource_version: self.subject.handled_version(),
             standing: self.standing.clone().unwrap_or_default(),
             due: Instant::now() + delay,
             priority,
