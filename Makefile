@@ -20,7 +20,7 @@ build = cargo build --workspace --locked
 .PHONY: help demo demo-down test lint conformance prepare static release e2e bench soak kind-create kind-delete tilt-up tilt-ci
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 demo: ## Build a cluster with one control plane node and one worker
 	@echo "Building $(manager) and capstan-dev into $(CARGO_TARGET_DIR)"

@@ -142,7 +142,9 @@ impl<'a> Cluster<'a> {
             ensure!(left.is_empty(), "{left}");
             Ok(())
         };
-        within(PATIENCE, "every object to go", nothing_is_left).await
+        within(PATIENCE, "every object to go", nothing_is_left).await?;
+        futures::future::try_join_all(objects.iter().map(|it| api.wait_gone(it))).await?;
+        Ok(())
     }
 }
 

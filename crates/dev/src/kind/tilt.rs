@@ -49,9 +49,8 @@ async fn recorded() -> Result<Kind> {
     Ok(Kind::named(&engine, NAME, &folder()?, record.images))
 }
 
-pub async fn create(choice: Choice) -> Result<()> {
-    install(CORE)?;
-    tilt()?;
+/// Chooses an engine and the images for it.
+async fn record(choice: Choice) -> Result<()> {
     let users = match choice {
         Choice::Own => None,
         Choice::Auto => Engine::users().await.ok(),
@@ -74,6 +73,16 @@ pub async fn create(choice: Choice) -> Result<()> {
             images,
         })?,
     )?;
+    Ok(())
+}
+
+pub async fn create(choice: Choice) -> Result<()> {
+    install(CORE)?;
+    tilt()?;
+    // A cluster that is running keeps the engine and the images that it was made with.
+    if recorded().await.is_err() {
+        record(choice).await?;
+    }
     let kind = recorded().await?;
     if !kind.exists().await? {
         say("Creating a kind cluster");

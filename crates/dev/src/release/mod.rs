@@ -82,23 +82,36 @@ impl Release {
         Ok(())
     }
 
-    /// Writes all of it. An earlier release in `out` is replaced.
+    /// Writes all of it. An earlier release in `out` is replaced, once the new one is whole.
     pub fn write(&self, out: &Path) -> Result<()> {
-        if fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()) {
-            ensure!(
-                out.join(MARKER).exists(),
-                "{} holds other files than a release: name an empty folder",
-                out.display()
-            );
-            fs::remove_dir_all(out)?;
-        }
         fs::create_dir_all(out)?;
+        let out = out.canonicalize()?;
+        ensure!(
+            fs::read_dir(&out)?.next().is_none() || out.join(MARKER).exists(),
+            "{} holds other files than a release: name an empty folder",
+            out.display()
+        );
+        let scratch = tempfile::tempdir_in(out.parent().unwrap_or(&out))?;
+        let staged = scratch.path().join("release");
+        self.write_files(&staged, &out)?;
+        fs::remove_dir_all(&out)?;
+        fs::rename(staged, &out)?;
+        if matches!(self.aso, Aso::None) {
+            say("The Azure package has no Azure Service Operator: install that separately");
+        }
+        say(&format!("The release is in {}", out.display()));
+        Ok(())
+    }
+
+    /// `home` is where `out` will be moved to.
+    fn write_files(&self, out: &Path, home: &Path) -> Result<()> {
+        fs::create_dir(out)?;
         fs::write(out.join(MARKER), "")?;
-        let (out, repository) = (out.canonicalize()?, out.canonicalize()?.join("repository"));
+        let repository = out.join("repository");
         self.write_repository(&repository)?;
         fs::write(
             out.join("clusterctl.yaml"),
-            clusterctl_providers(&repository)?,
+            clusterctl_providers(&home.join("repository"))?,
         )?;
         pack(
             &repository,
@@ -117,13 +130,8 @@ impl Release {
                 file.metadata()?.len() as f64 / 1e6
             ));
         }
-        self.write_binaries(&out)?;
-        write_checksums(&out)?;
-        if matches!(self.aso, Aso::None) {
-            say("The Azure package has no Azure Service Operator: install that separately");
-        }
-        say(&format!("The release is in {}", out.display()));
-        Ok(())
+        self.write_binaries(out)?;
+        write_checksums(out)
     }
 
     fn write_binaries(&self, out: &Path) -> Result<()> {

@@ -23,3 +23,5 @@ spec:
               value: ${AZURE_AUTHORITY_HOST:=""}
             - name: AZURE_RESOURCE_MANAGER_ENDPOINT
               value: ${AZURE_RESOURCE_MANAGER_ENDPOINT:=""}
+            - name: AZURE_RESOURCE_MANAGER_AUDIENCE
+              value: ${AZURE_RESOURCE_MANAGER_AUDIENCE:=""}

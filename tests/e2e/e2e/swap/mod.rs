@@ -97,7 +97,16 @@ async fn there_and_back<C: Cloud>(
         "{plan:#}"
     );
 
+    let harm_since = async |before: usize| {
+        let mut harm = cloud.mutations().await?.split_off(before);
+        harm.retain(|call| C::HARMFUL.iter().any(|it| call.starts_with(it)));
+        ensure!(harm.is_empty(), "{harm:#?}");
+        Ok(())
+    };
+
     management.steps.step("Ours takes over");
+    // Until the upgrade ends a call may be either's, and the Go provider repeats harmless ones.
+    let before_upgrade = cloud.mutations().await?.len();
     management
         .clusterctl(&["upgrade", "apply", &at(&ours)], &[])
         .await?;
@@ -119,6 +128,7 @@ async fn there_and_back<C: Cloud>(
         touched.is_empty() && cloud.inventory().await? == made,
         "{touched:#?}"
     );
+    harm_since(before_upgrade).await?;
     cloud.scale(management, 2).await?;
 
     management.steps.step("The Go provider takes it back");
@@ -133,9 +143,7 @@ async fn there_and_back<C: Cloud>(
     })
     .await?;
     cloud.scale(management, 3).await?;
-    let mut harm = cloud.mutations().await?.split_off(before);
-    harm.retain(|call| C::HARMFUL.iter().any(|it| call.starts_with(it)));
-    ensure!(harm.is_empty(), "{harm:#?}");
+    harm_since(before).await?;
 
     management.steps.step("The Go provider deletes it");
     management.delete_cluster("swap").await?;
