@@ -24,6 +24,12 @@ impl Api {
         crds.collect()
     }
 
+    /// The names of the CRDs, which cost far less than the CRDs.
+    pub fn crd_names(&self) -> Vec<String> {
+        let names = self.definitions.iter().map(|get| get().kind.crd_name());
+        names.collect()
+    }
+
     /// Converts an object of any of these kinds to `api_version`.
     pub fn convert(&self, object: Value, api_version: &str) -> Result<Value, String> {
         let text = |field| object.get(field).and_then(Value::as_str).unwrap_or("");
@@ -152,7 +158,7 @@ impl Definition {
             .require("", &[])
             .put("metadata", json!({ "type": "object" }));
         let hub = Version {
-            name: T::KIND.versions().first().copied().unwrap_or_default(),
+            name: hub_of::<T>(),
             schema,
             columns: Vec::new(),
             deprecated: false,
@@ -233,19 +239,17 @@ impl Definition {
 
     /// Reads JSON at `version` into the hub type. An error names the field.
     pub fn decode<T: Defined + DeserializeOwned>(version: &str, json: Value) -> Result<T, String> {
-        let definition = T::definition();
-        let json = definition.convert(json, version, definition.hub.name)?;
+        let json = convert_as::<T>(json, version, hub_of::<T>())?;
         serde_path_to_error::deserialize(json).map_err(|error| error.to_string())
     }
 
     /// Writes the hub type as JSON at `version`.
     pub fn encode<T: Defined + Serialize>(version: &str, object: &T) -> Result<Value, String> {
-        let definition = T::definition();
         let mut json = serde_json::to_value(object).map_err(|error| error.to_string())?;
-        let api_version = definition.kind.api_version(definition.hub.name);
+        let api_version = T::KIND.api_version(hub_of::<T>());
         path::put(&mut json, "apiVersion", json!(api_version));
-        path::put(&mut json, "kind", json!(definition.kind.kind()));
-        definition.convert(json, definition.hub.name, version)
+        path::put(&mut json, "kind", json!(T::KIND.kind()));
+        convert_as::<T>(json, hub_of::<T>(), version)
     }
 
     /// Converts between two served versions.
@@ -310,5 +314,17 @@ impl Definition {
             },
         });
         serde_json::from_value(crd).expect("a definition is a well-formed CRD")
+    }
+}
+
+pub(crate) fn hub_of<T: Watched>() -> &'static str {
+    T::KIND.versions().first().copied().unwrap_or_default()
+}
+
+/// A definition holds its schemas from its first use on, and the hub alone needs none.
+fn convert_as<T: Defined>(object: Value, from: &str, to: &str) -> Result<Value, String> {
+    match from == to && to == hub_of::<T>() {
+        true => Ok(object),
+        false => T::definition().convert(object, from, to),
     }
 }

@@ -1,6 +1,8 @@
 //! Small questions about an object's metadata, and small edits to it.
 
-use crate::ObjectMeta;
+use serde_json::{Value, json};
+
+use crate::{ObjectMeta, Watched};
 
 pub fn name(object: &ObjectMeta) -> &str {
     object.name.as_deref().unwrap_or_default()
@@ -31,4 +33,22 @@ pub fn remove_annotation(object: &mut ObjectMeta, key: &str) {
     if let Some(annotations) = &mut object.annotations {
         annotations.remove(key);
     }
+}
+
+/// A reference that does not make `owner` the controller.
+pub fn owner_reference<T: Watched>(owner: &T, version: &str) -> Value {
+    json!({
+        "apiVersion": T::KIND.api_version(version),
+        "kind": T::KIND.kind(),
+        "name": owner.meta().name,
+        "uid": owner.meta().uid,
+    })
+}
+
+/// A reference that makes `owner` the controller, whose foreground deletion waits for the object.
+pub fn controller_reference<T: Watched>(owner: &T, version: &str) -> Value {
+    let mut reference = owner_reference(owner, version);
+    reference["controller"] = true.into();
+    reference["blockOwnerDeletion"] = true.into();
+    reference
 }

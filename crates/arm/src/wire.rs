@@ -1,13 +1,11 @@
 //! One bounded exchange, with no redirect and no retry: the driver schedules attempts.
 
-use std::error::Error as _;
 use std::time::Duration;
 
 use azure_core::http::{Method, Request};
 use bytes::Bytes;
-use capstan_door::Fault;
+use capstan_door::{Fault, retry_after, root_cause};
 use http::HeaderMap;
-use jiff::Timestamp;
 use serde_json::Value;
 
 #[derive(Clone, Debug)]
@@ -44,10 +42,7 @@ impl Wire {
 
     /// The error is the root cause, which holds no URL and so no secret.
     pub async fn send(&self, request: &Request) -> Result<Reply, String> {
-        let cause = |error: reqwest::Error| {
-            let causes = std::iter::successors(error.source(), |cause| (*cause).source());
-            causes.last().map(ToString::to_string).unwrap_or_default()
-        };
+        let cause = |error: reqwest::Error| root_cause(&error.without_url());
         let method = match request.method() {
             Method::Put => http::Method::PUT,
             Method::Patch => http::Method::PATCH,
@@ -98,15 +93,8 @@ impl Reply {
         Some(self.headers.get(name)?.to_str().ok()?.trim())
     }
 
-    /// It is a number of seconds or a date.
     pub fn retry_after(&self) -> Option<Duration> {
-        let value = self.header("retry-after")?;
-        if let Ok(seconds) = value.parse() {
-            return Some(Duration::from_secs(seconds));
-        }
-        let parser = jiff::fmt::rfc2822::DateTimeParser::new();
-        let left = Timestamp::now().duration_until(parser.parse_timestamp(value).ok()?);
-        Some(left.try_into().unwrap_or_default())
+        retry_after(self.header("retry-after")?)
     }
 }
 

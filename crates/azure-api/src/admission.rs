@@ -21,7 +21,7 @@ pub fn hooks(aso_api: bool) -> Hooks {
 }
 
 pub fn hooks_with(gates: Gates) -> Hooks {
-    crate::deprecated::answer(admission(gates).hooks)
+    crate::deprecated::answer(admission(gates).hooks.without_managed_fields())
 }
 
 fn admission(gates: Gates) -> Admission {

@@ -10,14 +10,17 @@ use capstan_testbed::images::Image;
 use capstan_testbed::plane::{ManagerBuilder, text};
 use capstan_testbed::proxy::Proxy;
 use capstan_testbed::tools::Peer;
-use capstan_testbed::vcsim::{PASSWORD, TEMPLATE, USER, Vcsim};
+use capstan_testbed::vcsim::{PASSWORD, TEMPLATE, USER, Vcsim, Vm};
 use clap::ValueEnum;
+use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::usage;
 
 const API: &str = "infrastructure.cluster.x-k8s.io/v1beta2";
+/// Each of vcsim's searches reads every VM, so beyond this it would be all that is measured.
+const VMS_PER_VCENTER: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "camelCase")]
@@ -83,7 +86,7 @@ impl fmt::Display for Case {
 }
 
 pub enum Cloud {
-    Vsphere(Box<Vcsim>),
+    Vsphere(Vec<Vcsim>),
     Aws {
         account: Account,
         _server: FakeAws,
@@ -99,10 +102,27 @@ pub struct Server {
     pub description: String,
 }
 
+impl From<Vm> for Server {
+    fn from(vm: Vm) -> Self {
+        let disks: Vec<_> = vm.disks.iter().map(|disk| disk.gib).collect();
+        let has_data = vm.extra_config.contains_key("guestinfo.userdata");
+        let (on, cpus, mib, cards) = (vm.powered_on, vm.cpus, vm.memory_mib, vm.nics.len());
+        Self {
+            description: format!(
+                "on: {on}, {cpus} CPUs, {mib} MiB, disks {disks:?}, {cards} cards, user data: {has_data}"
+            ),
+            id: vm.uuid,
+        }
+    }
+}
+
 impl Cloud {
-    pub async fn start(provider: Provider) -> Result<Self> {
+    pub async fn start(Case { provider, machines }: Case) -> Result<Self> {
         Ok(match provider {
-            Provider::Vsphere => Self::Vsphere(Box::new(Vcsim::start().await?)),
+            Provider::Vsphere => {
+                let count = machines.div_ceil(VMS_PER_VCENTER).max(1);
+                Self::Vsphere(try_join_all((0..count).map(|_| Vcsim::start())).await?)
+            }
             Provider::Aws => {
                 let _server = FakeAws::start().await?;
                 let account = _server.account().await?;
@@ -130,9 +150,10 @@ impl Cloud {
     }
 
     /// The infrastructure cluster, and the data of a Secret that it needs under its own name.
-    pub fn cluster(&self, name: &str) -> Result<(Value, Option<Value>)> {
+    pub fn cluster(&self, name: &str, index: usize) -> Result<(Value, Option<Value>)> {
         Ok(match self {
-            Self::Vsphere(sim) => {
+            Self::Vsphere(sims) => {
+                let sim = sims.iter().cycle().nth(index).context("no vCenter")?;
                 let spec = json!({
                     "server": sim.server(),
                     "thumbprint": sim.shown_thumbprint(),
@@ -200,17 +221,23 @@ impl Cloud {
     /// As counted in front of the simulator.
     pub async fn calls(&self) -> Result<usize> {
         Ok(match self {
-            Self::Vsphere(sim) => sim.call_count().await?,
+            Self::Vsphere(sims) => {
+                let counts = try_join_all(sims.iter().map(Vcsim::call_count)).await?;
+                counts.into_iter().sum()
+            }
             Self::Aws { account, .. } => account.calls().len(),
             Self::Docker(_, proxy) => proxy.count(|_| true),
             Self::Absent => 0,
         })
     }
 
-    /// The simulator's processor time, where it is one process.
+    /// The simulator's processor time, where it has processes of its own.
     pub fn cpu(&self) -> Result<Option<f64>> {
         match self {
-            Self::Vsphere(sim) => usage::cpu(sim.process()).map(Some),
+            Self::Vsphere(sims) => {
+                let times = sims.iter().map(|sim| usage::cpu(sim.process()));
+                times.sum::<Result<_>>().map(Some)
+            }
             _ => Ok(None),
         }
     }
@@ -219,17 +246,11 @@ impl Cloud {
     pub async fn servers(&self, clusters: &[String]) -> Result<Vec<Server>> {
         let mut servers = Vec::new();
         match self {
-            Self::Vsphere(sim) => servers.extend(sim.vms().await?.into_iter().map(|vm| {
-                let disks: Vec<_> = vm.disks.iter().map(|disk| disk.gib).collect();
-                let (cards, has_data) = (vm.nics.len(), vm.extra_config.contains_key("guestinfo.userdata"));
-                Server {
-                    description: format!(
-                        "on: {}, {} CPUs, {} MiB, disks {disks:?}, {cards} cards, user data: {has_data}",
-                        vm.powered_on, vm.cpus, vm.memory_mib
-                    ),
-                    id: vm.uuid,
+            Self::Vsphere(sims) => {
+                for sim in sims {
+                    servers.extend(sim.vms().await?.into_iter().map(Server::from));
                 }
-            })),
+            }
             Self::Aws { account, .. } => {
                 let instances = account.all(Kind::Instance).await?;
                 servers.extend(instances.iter().map(|it| Server {

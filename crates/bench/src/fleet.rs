@@ -47,7 +47,7 @@ impl<'a> Fleet<'a> {
         let core = plane.stand_in(NAMESPACE).within(LONGEST_STALL);
         let clusters = each(0..size.div_ceil(CLUSTER_SIZE), async |index| {
             let name = format!("{prefix}-{index}");
-            let (cluster, secret) = cloud.cluster(&name)?;
+            let (cluster, secret) = cloud.cluster(&name, index)?;
             if let Some(data) = secret {
                 let metadata = json!({"namespace": NAMESPACE, "name": name});
                 let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data});

@@ -31,7 +31,7 @@ struct Trial<'a> {
 
 pub async fn run(case: Case, binaries: &Path, peer: Option<&Peer>) -> Result<Outcome> {
     let plane = Plane::builder().core(Core::Crds(CoreVersion::V1_14));
-    let (plane, cloud) = tokio::try_join!(plane.kubeadm().start(), Cloud::start(case.provider))?;
+    let (plane, cloud) = tokio::try_join!(plane.kubeadm().start(), Cloud::start(case))?;
     let provider = match peer {
         Some(peer) => plane.install_peer(peer).await?,
         None => {

@@ -8,4 +8,6 @@ mod status;
 mod views;
 
 pub use status::{Condition, Contract, Truth};
-pub use views::{Cluster, Endpoint, Machine, MachinePool, Network, Reference, owner_name};
+pub use views::{
+    Cluster, Endpoint, Machine, MachinePool, Network, Reference, cluster_name, owner_name,
+};

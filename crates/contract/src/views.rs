@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::fields::Fields;
+use crate::names::{CLUSTER_NAME_LABEL, REPLICAS_MANAGED_BY_ANNOTATION};
 use crate::names::{CONTROL_PLANE_LABEL, CORE_GROUP};
 
 const VERSIONS: &[&str] = &["v1beta2", "v1beta1"];
@@ -14,6 +15,12 @@ pub fn owner_name<'a>(object: &'a ObjectMeta, kind: &Kind) -> Option<&'a str> {
     let owner = owners
         .find(|owner| owner.kind == kind.kind() && group_of(&owner.api_version) == kind.group())?;
     Some(&owner.name)
+}
+
+/// The name of the Cluster that owns the object, or else of the one that labels it.
+pub fn cluster_name(object: &ObjectMeta) -> Option<&str> {
+    let label = || Some(object.labels.as_ref()?.get(CLUSTER_NAME_LABEL)?.as_str());
+    owner_name(object, &Cluster::KIND).or_else(label)
 }
 
 fn group_of(api_version: &str) -> &str {
@@ -163,6 +170,15 @@ pub struct MachinePool {
     pub failure_domains: Vec<String>,
     pub bootstrap_secret: Option<String>,
     pub infrastructure: Option<Reference>,
+}
+
+impl MachinePool {
+    /// Who decides the pool's size, if not its `replicas`. Core reads `false` as nobody.
+    pub fn replicas_managed_by(&self) -> Option<&str> {
+        let annotations = self.metadata.annotations.as_ref()?;
+        let scaler = annotations.get(REPLICAS_MANAGED_BY_ANNOTATION)?;
+        Some(scaler.as_str()).filter(|scaler| *scaler != "false")
+    }
 }
 
 impl Watched for MachinePool {

@@ -28,7 +28,7 @@ pub fn registrations() -> Vec<Registration> {
 /// `cluster_topology` is the ClusterTopology feature gate, without which no cluster template can
 /// be created.
 pub fn hooks(cluster_topology: bool) -> Hooks {
-    admission(cluster_topology).hooks
+    admission(cluster_topology).hooks.without_managed_fields()
 }
 
 fn admission(cluster_topology: bool) -> Admission {

@@ -8,8 +8,10 @@ mod account;
 mod door;
 mod fault;
 mod guard;
+mod http;
 mod metrics;
 
 pub use door::Door;
 pub use fault::{Fault, Why};
 pub use guard::{Action, Change, Guard, guarded, unguarded};
+pub use http::{retry_after, root_cause};

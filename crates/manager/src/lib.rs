@@ -14,3 +14,6 @@ mod serve;
 
 pub use flags::{Config, FeatureGate, Flag};
 pub use manager::Manager;
+/// For a provider's `#[global_allocator]`. Objects are mostly short strings, which it makes faster
+/// and packs closer than the C library does.
+pub use mimalloc::MiMalloc as Allocator;

@@ -1,12 +1,9 @@
 //! One HTTP exchange, bounded in size.
 
-use std::error::Error;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use capstan_door::Fault;
-use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
+use capstan_door::{Fault, retry_after, root_cause};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder, StatusCode, redirect};
 use url::Url;
@@ -62,7 +59,7 @@ pub async fn exchange(operation: &str, request: RequestBuilder) -> Result<Reply,
     let mut response = client.execute(request).await.map_err(unreachable)?;
     let (status, headers) = (response.status(), response.headers().clone());
     let pause = headers.get(RETRY_AFTER);
-    let pause = pause.and_then(|value| retry_after(value.to_str().ok()?, Timestamp::now()));
+    let pause = pause.and_then(|value| retry_after(value.to_str().ok()?));
     if status == StatusCode::TOO_MANY_REQUESTS
         || (status == StatusCode::SERVICE_UNAVAILABLE && pause.is_some())
     {
@@ -81,32 +78,4 @@ pub async fn exchange(operation: &str, request: RequestBuilder) -> Result<Reply,
         headers,
         body,
     })
-}
-
-fn root_cause(error: &reqwest::Error) -> String {
-    let causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.last().unwrap_or(error).to_string()
-}
-
-fn retry_after(value: &str, now: Timestamp) -> Option<Duration> {
-    if let Ok(seconds) = value.trim().parse() {
-        return Some(Duration::from_secs(seconds));
-    }
-    let until = DateTimeParser::new().parse_timestamp(value.trim()).ok()?;
-    Some(until.duration_since(now).try_into().unwrap_or_default())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn retry_after_is_seconds_or_a_date() {
-        let now = "2025-03-04T10:00:00Z".parse().unwrap();
-        let seconds = |value| retry_after(value, now).map(|pause| pause.as_secs());
-        assert_eq!(seconds(" 17"), Some(17));
-        assert_eq!(seconds("Tue, 04 Mar 2025 10:02:00 GMT"), Some(120));
-        assert_eq!(seconds("Tue, 04 Mar 2025 09:00:00 GMT"), Some(0));
-        assert_eq!(seconds("soon"), None);
-    }
 }

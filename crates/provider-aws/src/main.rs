@@ -20,6 +20,9 @@ use capstan_reconcile::Controllers;
 
 use options::{AUTO_IDENTITY, SERVICE_ENDPOINTS};
 
+#[global_allocator]
+static ALLOCATOR: capstan_manager::Allocator = capstan_manager::Allocator;
+
 fn main() -> std::process::ExitCode {
     Manager::new("capa", "aws", &capstan_aws_api::API)
         .lease("controller-leader-elect-capa")

@@ -1,9 +1,8 @@
 //! Small questions about objects, and small edits to them.
 
+use capstan_api::ObjectMeta;
 pub use capstan_api::meta::*;
-use capstan_api::{ObjectMeta, Watched};
 use capstan_aws::Tags;
-use serde_json::{Value, json};
 
 /// The additional tags as they were last applied, as a JSON object. The Go provider starts an
 /// instance refresh unless a pool's lists them.
@@ -12,13 +11,4 @@ pub const APPLIED_TAGS: &str = "sigs.k8s.io/cluster-api-provider-aws-last-applie
 pub fn applied_tags(object: &ObjectMeta) -> Tags {
     let text = annotation(object, APPLIED_TAGS).unwrap_or_default();
     serde_json::from_str(text).unwrap_or_default()
-}
-
-pub fn owner_reference<T: Watched>(owner: &T, version: &str) -> Value {
-    json!({
-        "apiVersion": T::KIND.api_version(version),
-        "kind": T::KIND.kind(),
-        "name": owner.meta().name,
-        "uid": owner.meta().uid,
-    })
 }

@@ -8,7 +8,7 @@ use capstan_api::{Kind, ObjectMeta, Watched, meta};
 use capstan_reconcile::annotations::{ORPHAN, PROTECT};
 use capstan_reconcile::{Fault, KindName, Reader, Untyped, Why};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub const RECONCILE_POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
 pub const CREDENTIAL_FROM: &str = "serviceoperator.azure.com/credential-from";
@@ -167,6 +167,16 @@ impl<T: Watched> Metadata for T {
     }
 }
 
+/// The object's owner references, with `controller` in place of any other controller.
+pub fn with_controller(object: &ObjectMeta, controller: &Value) -> Value {
+    let owners = object.owner_references.iter().flatten();
+    let others = owners.filter(|it| it.controller != Some(true));
+    others
+        .map(|it| json!(it))
+        .chain([controller.clone()])
+        .collect()
+}
+
 /// The ASO object under which this one lies in Azure.
 pub fn parent_name(json: &Value) -> Option<&str> {
     text(json, "/spec/owner/name")
@@ -239,8 +249,6 @@ pub fn describe(object: &Untyped) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn judged(condition: Value) -> Option<Why> {

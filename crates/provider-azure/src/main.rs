@@ -14,6 +14,9 @@ mod tags;
 use capstan_manager::{Config, Manager};
 use capstan_reconcile::Controllers;
 
+#[global_allocator]
+static ALLOCATOR: capstan_manager::Allocator = capstan_manager::Allocator;
+
 fn main() -> std::process::ExitCode {
     Manager::new("capz", "azure", &capstan_azure_api::API)
         .lease("controller-leader-election-capz")

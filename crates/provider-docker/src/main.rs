@@ -24,6 +24,9 @@ const GATES: &[FeatureGate] = &[
     FeatureGate::off("RuntimeSDK").unused(CORE_ONLY),
 ];
 
+#[global_allocator]
+static ALLOCATOR: capstan_manager::Allocator = capstan_manager::Allocator;
+
 fn main() -> std::process::ExitCode {
     Manager::new("capd", "docker", &capstan_docker_api::API)
         .lease("controller-leader-election-capd")

@@ -1,29 +1,21 @@
 //! The manager's own credentials, which may be replaced while it runs.
 
-use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
-use std::sync::{Arc, Once, Weak};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-use capstan_reconcile::{Access, Fault, Waker};
-use parking_lot::Mutex;
+use capstan_reconcile::{Access, Fault, FileReaders};
 use serde::Deserialize;
 use tokio::io::AsyncReadExt;
 
 const LARGEST_KIB: u64 = 64;
-const POLL: Duration = Duration::from_secs(2);
-/// Longer than any back-off, so a reader that has been silent this long is gone or in no hurry.
-const READER_KEPT: Duration = Duration::from_secs(3600);
 
 /// The modification time and size. They are stored in fingerprints, which the content must not be.
 type Stamp = Option<(i64, i64, u64)>;
 
 pub struct CredentialsFile {
     path: PathBuf,
-    /// Who read which version, and when.
-    readers: Mutex<HashMap<Waker, (Stamp, Instant)>>,
-    polling: Once,
+    readers: Arc<FileReaders<Stamp>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -35,21 +27,19 @@ struct Content {
 
 impl CredentialsFile {
     pub fn new(path: &str) -> Arc<Self> {
+        let watched = PathBuf::from(path);
         Arc::new(Self {
             path: path.into(),
-            readers: Mutex::default(),
-            polling: Once::new(),
+            readers: FileReaders::new(move || {
+                let file = watched.metadata().ok()?;
+                Some((file.mtime(), file.mtime_nsec(), file.len()))
+            }),
         })
     }
 
     /// The user name and password. The reader is woken when the file changes.
-    pub async fn read(self: &Arc<Self>, access: &Access<'_>) -> Result<(String, String), Fault> {
-        self.polling
-            .call_once(|| drop(tokio::spawn(poll(Arc::downgrade(self)))));
-        let stamp = self.stamp().await;
-        access.depends_on(&stamp);
-        let reading = (stamp, Instant::now());
-        self.readers.lock().insert(access.waker(), reading);
+    pub async fn read(&self, access: &Access<'_>) -> Result<(String, String), Fault> {
+        self.readers.add(access);
         let bytes = self
             .bytes()
             .await
@@ -64,31 +54,12 @@ impl CredentialsFile {
         })
     }
 
-    async fn stamp(&self) -> Stamp {
-        let file = tokio::fs::metadata(&self.path).await.ok()?;
-        Some((file.mtime(), file.mtime_nsec(), file.len()))
-    }
-
     async fn bytes(&self) -> std::io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let file = tokio::fs::File::open(&self.path).await?;
         let mut limited = file.take((LARGEST_KIB << 10) + 1);
         limited.read_to_end(&mut bytes).await?;
         Ok(bytes)
-    }
-}
-
-async fn poll(file: Weak<CredentialsFile>) {
-    loop {
-        tokio::time::sleep(POLL).await;
-        let Some(file) = file.upgrade() else { return };
-        let current = file.stamp().await;
-        file.readers.lock().retain(|reader, (stamp, at)| {
-            if *stamp != current {
-                reader.wake();
-            }
-            *stamp == current && at.elapsed() < READER_KEPT
-        });
     }
 }
 

@@ -5,7 +5,7 @@ use capstan_vsphere_api::VSphereClusterIdentity;
 use k8s_openapi::api::core::v1::Secret;
 
 use crate::connection::user_and_password;
-use crate::objects::{OWNING, own};
+use crate::objects::OWNING;
 
 pub struct Identities;
 
@@ -34,7 +34,9 @@ impl Controller for Identities {
         secret: &SecretData,
     ) -> Result<Progress, Fault> {
         user_and_password(secret)?;
-        own::<Secret, _>(pass.writer(), secret.metadata(), identity).await?;
+        pass.writer()
+            .own::<Secret, _>(secret.metadata(), identity)
+            .await?;
         identity.status.ready = Some(true);
         Ok(Progress::Done)
     }

@@ -72,6 +72,9 @@ fn controllers(config: &Config) -> Controllers {
         .plain(template::Templates)
 }
 
+#[global_allocator]
+static ALLOCATOR: capstan_manager::Allocator = capstan_manager::Allocator;
+
 fn main() -> ExitCode {
     Manager::new("capv", "vsphere", &capstan_vsphere_api::API)
         .lease("capv-controller-manager-runtime")

@@ -14,7 +14,7 @@ use capstan_vsphere_api::{
 use serde::Serialize;
 
 use crate::connection::{AVAILABLE, Connection, Keyring, Vcenter, reads_credentials};
-use crate::objects::{OWNING, is_deleting, name, own, verdict};
+use crate::objects::{OWNING, is_deleting, name, verdict};
 
 const FINALIZER: &str = "vspheredeploymentzone.infrastructure.cluster.x-k8s.io";
 
@@ -98,7 +98,9 @@ impl Controller for Zones {
         zone: &mut Self::Object,
         inputs: &Inputs,
     ) -> Result<Progress, Fault> {
-        own::<VSphereFailureDomain, _>(pass.writer(), &inputs.domain.metadata, zone).await?;
+        pass.writer()
+            .own::<VSphereFailureDomain, _>(&inputs.domain.metadata, zone)
+            .await?;
         let vcenter = pass.connect::<Vcenter>(&inputs.login).await?;
         let checked = check(
             pass,

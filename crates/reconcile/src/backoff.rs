@@ -82,10 +82,11 @@ pub(crate) fn next_attempt_in(backoff: &Backoff, now: Timestamp) -> Duration {
 /// One object's failures.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Retry {
-    hold: Option<Hold>,
+    /// Boxed, since few objects have one.
+    hold: Option<Box<Hold>>,
     /// A failure that was followed by work in progress. Services often fail only at the end of a
     /// long task, and starting that task again is no reason to start the schedule again.
-    unresolved: Option<Hold>,
+    unresolved: Option<Box<Hold>>,
 }
 
 #[derive(Clone, Debug)]
@@ -98,20 +99,19 @@ pub(crate) struct Hold {
 
 impl Retry {
     pub fn hold(&self) -> Option<&Hold> {
-        self.hold.as_ref()
+        self.hold.as_deref()
     }
 
     /// Takes up what an earlier leader stored.
     pub fn restore(&mut self, stored: Backoff, now: Timestamp) {
         let due = clock::after(now, next_attempt_in(&stored, now));
         let why = None;
-        self.hold = Some(Hold { stored, due, why });
+        self.hold = Some(Box::new(Hold { stored, due, why }));
     }
 
     /// The hold that forbids trying these inputs now, if any.
     pub fn forbids(&self, fingerprint: &str, now: Timestamp) -> Option<&Hold> {
-        self.hold
-            .as_ref()
+        self.hold()
             .filter(|hold| hold.stored.fingerprint == fingerprint && now < hold.due)
     }
 
@@ -127,7 +127,7 @@ impl Retry {
             .hold
             .take()
             .into_iter()
-            .chain(self.unresolved.take().filter(recurs));
+            .chain(self.unresolved.take().filter(|hold| recurs(hold)));
         let earlier = earlier.map(|hold| hold.stored);
         let since = earlier
             .filter(|earlier| earlier.fingerprint == fingerprint)
@@ -147,11 +147,11 @@ impl Retry {
             until: pause.map(|pause| clock::after(now, pause)),
         };
         let delay = pause.unwrap_or_else(|| stored.schedule().delay_after_failure(since, now));
-        self.hold.insert(Hold {
+        self.hold.insert(Box::new(Hold {
             stored,
             due: clock::after(now, delay),
             why: Some(fault.why()),
-        })
+        }))
     }
 
     pub fn progressed(&mut self) {

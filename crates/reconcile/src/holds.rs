@@ -25,6 +25,9 @@ use crate::{Declaration, Infrastructure, clock};
 pub(crate) const HOLDS_INDEX: &str = "holds";
 /// Gathers a burst of events into one review.
 const REVIEW_PAUSE: Duration = Duration::from_millis(250);
+/// Another shard places a hold before it stores the record that accounts for it, and shares no
+/// lock with us. If it takes longer than this, its next run places the hold again.
+const OTHER_SHARDS_RECORD: Duration = Duration::from_secs(5);
 
 /// A credential in the object's own namespace, or a cluster-scoped one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -212,12 +215,14 @@ async fn review(shared: &Shared, term: &Term, kind: &Kind, finalizer: &str) -> b
     let Ok((_, source)) = shared.source(kind) else {
         return true;
     };
+    let mut due = source.known().unwrap_or_default();
+    due.retain(|object| !unneeded(shared, kind, object.metadata(), finalizer).is_empty());
+    if shared.options.watch_filter.is_some() && due.iter().any(|it| !it.metadata().is_deleting()) {
+        tokio::time::sleep(OTHER_SHARDS_RECORD).await;
+    }
     let mut succeeded = true;
-    for object in source.known().unwrap_or_default() {
+    for object in due {
         let object = object.metadata();
-        if unneeded(shared, kind, object, finalizer).is_empty() {
-            continue;
-        }
         let used = is_used_beyond_shard(shared, kind, object).await;
         succeeded &= used.is_ok();
         if used.unwrap_or(true) {

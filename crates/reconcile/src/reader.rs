@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use aws_lc_rs::digest;
 use capstan_cache::{Key, Kind, ObjectMeta, Sparse, Store, Unavailable, Watched};
-use capstan_contract::{Cluster, Machine, MachinePool, owner_name};
+use capstan_contract::{Cluster, Machine, MachinePool, cluster_name, owner_name};
 use capstan_door::Fault;
 use k8s_openapi::api::core::v1::Secret;
 use parking_lot::Mutex;
@@ -108,8 +108,7 @@ impl Reader {
 
     /// The name of the object's Cluster, from whatever still tells it.
     pub fn cluster_name(&self) -> Result<Option<String>, Fault> {
-        let own = owner_name(&self.object, &Cluster::KIND).or(self.object.cluster_label());
-        if let Some(name) = own {
+        if let Some(name) = cluster_name(&self.object) {
             return Ok(Some(name.into()));
         }
         if let Some(machine) = self.surviving_owner::<Machine>()? {

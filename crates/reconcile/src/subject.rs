@@ -1,5 +1,6 @@
 //! Writes to the object being reconciled: only what differs, and only on the version last seen.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use capstan_api::Stored;
@@ -197,8 +198,12 @@ impl<T: Stored> Subject<T> {
             .state()
             .map_err(|missing| ApiError::Other(wait_for(&missing)))?;
         // Through the type, which drops what the kind's schema lacks and converts the rest.
+        let stored = || match version == working_version::<T>() {
+            true => Ok(Cow::Borrowed(&self.json)),
+            false => self.object.encode(&version).map(Cow::Owned),
+        };
         let served = T::decode(working_version::<T>(), wanted)
-            .and_then(|wanted| Ok((self.object.encode(&version)?, wanted.encode(&version)?)));
+            .and_then(|wanted| Ok((stored()?, wanted.encode(&version)?)));
         let (stored, wanted) = served.map_err(|error| ApiError::Other(unencodable(error)))?;
         let Some(patch) = part.patch(&stored, &wanted) else {
             return Ok(());
@@ -212,8 +217,7 @@ impl<T: Stored> Subject<T> {
         let written = T::decode(&version, reply).map_err(|e| ApiError::Other(unencodable(e)))?;
         self.json = Self::encode(&written).map_err(ApiError::Other)?;
         // Our own reply, even if the cache is already further: later writes must conflict then.
-        self.object = Arc::new(written.clone());
-        self.store.written(written);
+        self.object = self.store.written(written);
         Ok(())
     }
 }

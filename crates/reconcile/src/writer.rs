@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use capstan_api::meta::{name, owner_reference};
 use capstan_cache::{Key, Kind, ObjectMeta, Watched};
 use capstan_door::{Change, Fault, Guard};
 use serde_json::{Value, json};
@@ -39,6 +40,34 @@ impl Writer {
     ) -> Result<(), Fault> {
         let change = Change::update("patch", describe(&T::KIND, seen)?).replacing_machines();
         self.send_patch(&T::KIND, seen, patch, &change).await
+    }
+
+    /// A reference that does not make `owner` the controller, at the version in use.
+    pub fn owner_reference<O: Watched>(&self, owner: &O) -> Result<Value, Fault> {
+        Ok(owner_reference(owner, &self.version::<O>()?))
+    }
+
+    /// Makes `owner` one of an object's owners, so that it is moved and collected with them. An
+    /// API server may allow this only to those who can also delete the object.
+    pub async fn own<T: Watched, O: Watched>(
+        &self,
+        object: &ObjectMeta,
+        owner: &O,
+    ) -> Result<(), Fault> {
+        let owners = || object.owner_references.iter().flatten();
+        if object.is_deleting() || owners().any(|it| Some(&it.uid) == owner.meta().uid.as_ref()) {
+            return Ok(());
+        }
+        // A restore leaves a reference to the same name under an old UID.
+        let namesake = (O::KIND.group(), O::KIND.kind(), name(owner.meta()));
+        let others = owners().filter(|it| {
+            let (group, _) = it.api_version.split_once('/').unwrap_or_default();
+            (group, it.kind.as_str(), it.name.as_str()) != namesake
+        });
+        let mut owners: Vec<_> = others.map(|it| json!(it)).collect();
+        owners.push(self.owner_reference(owner)?);
+        let patch = json!({"metadata": {"ownerReferences": owners}});
+        self.patch::<T>(object, patch).await
     }
 
     /// Does nothing to an object that is gone or going.

@@ -116,11 +116,12 @@ impl CloneSpec<'_> {
         };
         let datastore = self.placement.datastore.element("datastore");
         let locator = |disk: &Disk| {
+            let device = disk.device.open();
             // Repeating the backing keeps a thin disk thin.
-            let backing = Some(disk.device.at("backing"))
+            let backing = Some(device.at("backing"))
                 .filter(|backing| backing.type_name() == "VirtualDiskFlatVer2BackingInfo");
             Element::new("disk")
-                .field("diskId", disk.device.string("key"))
+                .field("diskId", device.string("key"))
                 .child(datastore.clone())
                 .field("diskMoveType", disk_move)
                 .children(backing.map(|backing| backing.clone().renamed("diskBackingInfo")))

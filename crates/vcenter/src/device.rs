@@ -1,6 +1,7 @@
 //! A VM's disks, NICs and PCI devices, and changes to them.
 
 use crate::Network;
+use crate::packed::Packed;
 use crate::xml::Element;
 
 const NIC_TYPES: &[&str] = &[
@@ -32,13 +33,13 @@ pub struct Disk {
     pub kib: i64,
     /// A first class disk has a life of its own. The CSI driver's volumes are of this kind.
     pub is_first_class: bool,
-    pub(crate) device: Element,
+    pub(crate) device: Packed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Nic {
     pub mac: String,
-    device: Element,
+    device: Packed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,26 +97,26 @@ impl Devices {
                     file: device.string("backing/fileName"),
                     kib: device.number("capacityInKB").unwrap_or_default(),
                     is_first_class: device.at("vDiskId").exists(),
-                    device: device.clone().renamed("device"),
+                    device: Packed::new(device),
                 }),
                 "VirtualPCIPassthrough" => devices.pci.extend(Pci::read(device.at("backing"))),
                 kind if NIC_TYPES.contains(&kind) => devices.nics.push(Nic {
                     mac: device.string("macAddress"),
-                    device: device.clone().renamed("device"),
+                    device: Packed::new(device),
                 }),
                 _ => {}
             }
         }
-        devices.free_units = devices
-            .disks
-            .first()
-            .and_then(|disk| free_units(list, disk));
+        let first_disk = list.iter().find(|it| it.type_name() == "VirtualDisk");
+        devices.free_units = first_disk.and_then(|disk| free_units(list, disk));
+        devices.disks.shrink_to_fit();
+        devices.nics.shrink_to_fit();
         devices
     }
 }
 
-fn free_units(list: &[Element], first: &Disk) -> Option<(i32, Vec<i32>)> {
-    let key = first.device.number("controllerKey")?;
+fn free_units(list: &[Element], first_disk: &Element) -> Option<(i32, Vec<i32>)> {
+    let key = first_disk.number("controllerKey")?;
     let controller = list
         .iter()
         .find(|device| device.number("key") == Some(key))?;
@@ -182,9 +183,10 @@ impl DeviceChange {
     pub(crate) fn spec(&self, key: i32) -> Element {
         let change = |operation| Element::new("deviceChange").field("operation", operation);
         let new = |kind| Element::typed("device", kind).field("key", key);
+        let existing = |device: &Packed| device.open().renamed("device");
         match self {
             Self::GrowDisk { disk, kib } => {
-                let mut device = disk.device.clone();
+                let mut device = existing(&disk.device);
                 for field in &mut device.children {
                     match field.name.as_str() {
                         "capacityInKB" => field.text = kib.to_string(),
@@ -195,10 +197,10 @@ impl DeviceChange {
                 change("edit").child(device)
             }
             Self::AssignPolicy { disk, policy } => change("edit")
-                .child(disk.device.clone())
+                .child(existing(&disk.device))
                 .child(policy_spec("profile", policy)),
             Self::DetachDisk(Disk { device, .. }) | Self::RemoveNic(Nic { device, .. }) => {
-                change("remove").child(device.clone())
+                change("remove").child(existing(device))
             }
             Self::AddDisk {
                 controller,

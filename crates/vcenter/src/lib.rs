@@ -16,6 +16,7 @@ mod library;
 mod memo;
 mod modules;
 mod network;
+mod packed;
 mod paths;
 mod properties;
 mod rest;

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use capstan_door::Fault;
+use capstan_door::{Fault, retry_after, root_cause};
 use reqwest::header::{CONTENT_TYPE, COOKIE, RETRY_AFTER, SET_COOKIE};
 use reqwest::{RequestBuilder, StatusCode, redirect};
 use url::Url;
@@ -50,7 +50,8 @@ impl Transport {
             // Following a redirect would hand the password to another server.
             .redirect(redirect::Policy::none())
             .connect_timeout(Duration::from_secs(10))
-            .pool_max_idle_per_host(8)
+            // Above the default of ten workers, or a busy manager would keep shaking hands.
+            .pool_max_idle_per_host(32)
             .user_agent(concat!("capstan/", env!("CARGO_PKG_VERSION")))
             .build()
             .map_err(|error| failed(&error))?;
@@ -66,13 +67,11 @@ impl Transport {
         let mut response = request.send().await.map_err(|e| self.unreachable(e))?;
         let (status, headers) = (response.status(), response.headers());
         let pause = headers.get(RETRY_AFTER);
-        let pause = pause.and_then(|value| value.to_str().ok()?.trim().parse().ok());
+        let pause = pause.and_then(|value| retry_after(value.to_str().ok()?));
         if status == StatusCode::TOO_MANY_REQUESTS
             || (status == StatusCode::SERVICE_UNAVAILABLE && pause.is_some())
         {
-            return Err(Fault::Throttled(
-                pause.map_or(DEFAULT_PAUSE, Duration::from_secs),
-            ));
+            return Err(Fault::Throttled(pause.unwrap_or(DEFAULT_PAUSE)));
         }
         let cookie = headers.get_all(SET_COOKIE).iter().find_map(|value| {
             let pair = value.to_str().ok()?.split(';').next()?;
@@ -105,13 +104,11 @@ impl Transport {
             );
             return Fault::rejected("ThumbprintMismatch", message);
         }
-        let causes = std::iter::successors(error.source(), |&cause| cause.source());
-        let cause = causes.last().unwrap_or(&error);
         Fault::transient(
             "VCenterUnreachable",
             format!("cannot reach vCenter {server}"),
         )
-        .with_detail(cause)
+        .with_detail(root_cause(&error))
     }
 
     pub fn unexpected(&self, operation: &str, status: StatusCode) -> Fault {

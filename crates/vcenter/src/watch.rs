@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -55,8 +55,8 @@ struct State {
 #[derive(Default)]
 struct Followed {
     followers: HashMap<String, Wake>,
-    /// A hash of each signal. Empty until the watch has reported the object.
-    signals: HashMap<String, u64>,
+    /// The hashes of each signal's name and value. Empty until the watch has reported the object.
+    signals: Vec<(u64, u64)>,
     changed_at: u64,
     /// Whether the keeper of the server's list has seen this entry.
     is_noted: bool,
@@ -86,10 +86,12 @@ impl State {
         }
         let mut changed = update.at("missingSet").exists();
         for change in update.all("changeSet") {
-            let mut hasher = DefaultHasher::new();
-            change.at("val").hash(&mut hasher);
-            let hash = hasher.finish();
-            changed |= followed.signals.insert(change.string("name"), hash) != Some(hash);
+            let signal = (hash(&change.at("name").text), hash(change.at("val")));
+            if !followed.signals.contains(&signal) {
+                followed.signals.retain(|(name, _)| *name != signal.0);
+                followed.signals.push(signal);
+                changed = true;
+            }
         }
         if changed {
             self.invalidate(&object)
@@ -117,6 +119,10 @@ impl State {
         let followed = self.objects.remove(object).unwrap_or_default();
         followed.followers.into_values().collect()
     }
+}
+
+fn hash(value: &impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 impl View {
@@ -315,17 +321,19 @@ async fn maintain(
 ) -> Result<Infallible, Fault> {
     let mut listed = HashSet::new();
     loop {
-        let mut wanted = HashSet::new();
+        let (mut added, mut removed) = (Vec::new(), Vec::new());
         view.change(|state| {
-            wanted.extend(state.objects.keys().cloned());
+            let wanted = &state.objects;
+            added.extend(wanted.keys().filter(|it| !listed.contains(*it)).cloned());
+            removed.extend(listed.extract_if(|it| !wanted.contains_key(it)));
             state.note_newcomers(&listed)
         });
-        if wanted != listed {
+        if !added.is_empty() || !removed.is_empty() {
             let call = method("ModifyListView", list)
-                .children(wanted.difference(&listed).map(|new| new.element("add")))
-                .children(listed.difference(&wanted).map(|old| old.element("remove")));
+                .children(added.iter().map(|new| new.element("add")))
+                .children(removed.iter().map(|old| old.element("remove")));
             let reply = session.read_as(ticket, "ModifyListView", &call).await?;
-            listed = wanted;
+            listed.extend(added);
             for gone in Reference::list(reply.all("returnval")) {
                 listed.remove(&gone);
                 view.change(|state| state.remove(&gone));

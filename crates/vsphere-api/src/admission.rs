@@ -6,7 +6,7 @@ use capstan_api::admission::{
     Hooks, Refusal, Request, Verdict, immutable, immutable_template, is_topology_dry_run,
     set_default,
 };
-use capstan_api::{Admission, Registration, Stored, duration};
+use capstan_api::{Admission, CONVERSION_DATA, Registration, Stored, duration, meta};
 use serde_json::Value;
 
 use crate::versions::V1BETA1;
@@ -25,7 +25,7 @@ pub fn registrations() -> Vec<Registration> {
 }
 
 pub fn hooks() -> Hooks {
-    admission().hooks
+    admission().hooks.without_managed_fields()
 }
 
 fn admission() -> Admission {
@@ -220,8 +220,11 @@ impl Checks {
             .push(format!("{}.{field} {message}", self.spec));
     }
 
-    /// The spec at v1beta1, which shows the fields that the hub lacks.
+    /// The spec at v1beta1, if it can show fields that the hub lacks.
     fn as_v1beta1(&self, object: &impl Stored) -> Value {
+        if meta::annotation(object.meta(), CONVERSION_DATA).is_none() {
+            return Value::Null;
+        }
         let pointer = format!("/{}", self.spec.replace('.', "/"));
         let mut object = object.encode(V1BETA1).unwrap_or_default();
         object

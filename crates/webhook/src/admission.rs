@@ -1,8 +1,13 @@
 //! The AdmissionReview wire format.
 
+use std::collections::BTreeMap;
+
 use base64::Engine as _;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
+
+use crate::Hooks;
 
 /// What the client is doing to the object.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
@@ -93,14 +98,37 @@ impl From<Vec<Refusal>> for Verdict {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub(crate) struct Review {
     api_version: String,
     pub request: Request,
 }
 
 impl Review {
+    pub fn read(body: &[u8], hooks: &Hooks) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Envelope<'a> {
+            api_version: String,
+            #[serde(borrow)]
+            request: BTreeMap<String, &'a RawValue>,
+        }
+        let Envelope {
+            api_version,
+            request: mut fields,
+        } = serde_json::from_slice(body)?;
+        let mut take = |name| fields.remove(name).map(|it| hooks.parse(it)).transpose();
+        let (object, old_object) = (take("object")?, take("oldObject")?);
+        let request = Request {
+            object: object.unwrap_or_default(),
+            old_object: old_object.unwrap_or_default(),
+            ..serde_json::from_slice(&serde_json::to_vec(&fields)?)?
+        };
+        Ok(Self {
+            api_version,
+            request,
+        })
+    }
+
     /// The reply for `verdict`, with the patch that leads to `edited`.
     pub fn answer(&self, verdict: &Verdict, edited: &Value) -> serde_json::Result<Value> {
         let mut response = json!({"uid": self.request.uid, "allowed": verdict.is_allowed()});

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
-use crate::hooks::Convert;
+use crate::hooks::{Convert, Hooks};
 
 /// Objects stay as text and are parsed one at a time: a parsed list is many times its size.
 #[derive(Deserialize)]
@@ -41,10 +41,10 @@ struct Response<'a> {
 }
 
 impl Review<'_> {
-    pub fn convert(&self, hook: &Convert) -> Result<Vec<Box<RawValue>>, String> {
+    pub fn convert(&self, hooks: &Hooks, hook: &Convert) -> Result<Vec<Box<RawValue>>, String> {
         let objects = self.request.objects.iter().flatten();
         objects
-            .map(|object| convert_one(hook, object, &self.request.desired))
+            .map(|object| convert_one(hooks, hook, object, &self.request.desired))
             .collect()
     }
 
@@ -68,8 +68,13 @@ impl Review<'_> {
     }
 }
 
-fn convert_one(hook: &Convert, text: &RawValue, desired: &str) -> Result<Box<RawValue>, String> {
-    let object: Value = serde_json::from_str(text.get()).map_err(|error| error.to_string())?;
+fn convert_one(
+    hooks: &Hooks,
+    hook: &Convert,
+    text: &RawValue,
+    desired: &str,
+) -> Result<Box<RawValue>, String> {
+    let object = hooks.parse(text).map_err(|error| error.to_string())?;
     let field = |pointer| {
         object
             .pointer(pointer)

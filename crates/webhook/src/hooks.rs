@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::{Limits, Request, Verdict};
 
@@ -14,6 +15,7 @@ pub(crate) type Convert = dyn Fn(Value, &str) -> Result<Value, String> + Send + 
 pub struct Hooks {
     admission: BTreeMap<String, Vec<Box<Admit>>>,
     pub(crate) conversion: Option<Box<Convert>>,
+    skips_managed_fields: bool,
 }
 
 impl Hooks {
@@ -53,6 +55,14 @@ impl Hooks {
         self
     }
 
+    /// Shows no hook an object's managed fields, which are most of it. The API server keeps them:
+    /// an edit is sent as a patch, and of converted metadata it takes only labels and annotations.
+    #[must_use]
+    pub fn without_managed_fields(mut self) -> Self {
+        self.skips_managed_fields = true;
+        self
+    }
+
     /// Every path that is answered.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let convert = self.conversion.as_ref().map(|_| CONVERT_PATH);
@@ -75,6 +85,16 @@ impl Hooks {
     /// The HTTP routes for these hooks, under the size limits in `limits`.
     pub fn into_router(self, limits: Limits) -> axum::Router {
         crate::router::new(self, limits)
+    }
+
+    /// An object of a review, as the hooks are to see it.
+    pub(crate) fn parse(&self, object: &RawValue) -> serde_json::Result<Value> {
+        if self.skips_managed_fields
+            && let Ok(object) = capstan_gate::wire::object(object.get().as_bytes())
+        {
+            return Ok(object);
+        }
+        serde_json::from_str(object.get())
     }
 
     fn add(mut self, path: String, hook: Box<Admit>) -> Self {

@@ -16,6 +16,8 @@ use crate::metrics::{self, METRICS};
 use crate::{Hooks, Limits, admission, conversion};
 
 const PANICKED: &str = "the webhook failed on this object; the manager's log has the cause";
+/// Up to this many bytes, a change of thread would cost as much as the answer.
+const SMALL_REVIEW: usize = 32 << 10;
 
 type Failure = (StatusCode, String);
 
@@ -65,16 +67,20 @@ async fn review(shared: Arc<Shared>, path: String, request: Request) -> Result<V
         _ => shared.limits.admission_bytes,
     };
     let (body, reserved) = read(request.into_body(), limit, &shared.buffer).await?;
-    // A large review must not hold up the threads that renew the lease and answer probes.
-    tokio::task::spawn_blocking(move || {
+    let is_small = body.len() <= SMALL_REVIEW;
+    let answer = move || {
         let _reserved = reserved;
         match &shared.hooks.conversion {
-            Some(hook) if path == CONVERT_PATH => convert(hook, &body),
+            Some(hook) if path == CONVERT_PATH => convert(&shared.hooks, hook, &body),
             _ => admit(&shared.hooks, &path, &body),
         }
-    })
-    .await
-    .map_err(internal)?
+    };
+    if is_small {
+        return answer();
+    }
+    // A large review must not hold up the threads that renew the lease and answer probes.
+    let answered = tokio::task::spawn_blocking(answer).await;
+    answered.map_err(internal)?
 }
 
 async fn read(
@@ -116,7 +122,7 @@ async fn read(
 }
 
 fn admit(hooks: &Hooks, path: &str, body: &[u8]) -> Result<Vec<u8>, Failure> {
-    let review: admission::Review = serde_json::from_slice(body).map_err(malformed)?;
+    let review = admission::Review::read(body, hooks).map_err(malformed)?;
     let request = &review.request;
     let reply = match catch_unwind(AssertUnwindSafe(|| hooks.admit(path, request))) {
         Ok(Some((verdict, edited))) => review.answer(&verdict, &edited).map_err(internal)?,
@@ -135,13 +141,14 @@ fn admit(hooks: &Hooks, path: &str, body: &[u8]) -> Result<Vec<u8>, Failure> {
     serde_json::to_vec(&reply).map_err(internal)
 }
 
-fn convert(hook: &Convert, body: &[u8]) -> Result<Vec<u8>, Failure> {
+fn convert(hooks: &Hooks, hook: &Convert, body: &[u8]) -> Result<Vec<u8>, Failure> {
     let review: conversion::Review = serde_json::from_slice(body).map_err(malformed)?;
-    let outcome = catch_unwind(AssertUnwindSafe(|| review.convert(hook))).unwrap_or_else(|_| {
-        METRICS.conversion_panics.inc();
-        tracing::error!(path = CONVERT_PATH, "webhook panicked");
-        Err(PANICKED.to_owned())
-    });
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| review.convert(hooks, hook))).unwrap_or_else(|_| {
+            METRICS.conversion_panics.inc();
+            tracing::error!(path = CONVERT_PATH, "webhook panicked");
+            Err(PANICKED.to_owned())
+        });
     review.answer(outcome).map_err(internal)
 }
 

@@ -1,6 +1,6 @@
 mod objects;
 
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use capstan_door::{Change, Door, Fault};
 use capstan_gate::{
@@ -268,8 +268,7 @@ impl Workload {
             Some(400 | 422) => Fault::rejected(reason, message),
             _ => Fault::transient(reason, message),
         };
-        let causes = std::iter::successors(Some(failure as &dyn Error), |error| (*error).source());
-        let root = causes.last().map(ToString::to_string).unwrap_or_default();
+        let root = capstan_door::root_cause(failure);
         fault.with_detail(root.chars().take(DETAIL_CHARS).collect::<String>())
     }
 }

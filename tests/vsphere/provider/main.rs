@@ -12,3 +12,4 @@ mod ownership;
 mod placement;
 mod real_core;
 mod scale;
+mod shards;

@@ -35,7 +35,7 @@ pub fn hooks() -> Hooks {
 }
 
 pub fn hooks_with(gates: Gates) -> Hooks {
-    admission(gates).hooks
+    admission(gates).hooks.without_managed_fields()
 }
 
 fn admission(gates: Gates) -> Admission {

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
-use capstan_testbed::plane::{Manager, Plane, Provider};
+use anyhow::{Context, Result, bail, ensure};
+use capstan_testbed::plane::{Audited, Manager, Plane, Provider};
 use capstan_testbed::process::Signal;
 use capstan_testbed::vcsim::Effect;
 use capstan_testbed::wait::eventually;
@@ -11,10 +11,15 @@ use serde::Serialize;
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::cloud::{self, Cloud};
+use crate::cloud::{self, Case, Cloud};
 use crate::fleet::Fleet;
 
 const MACHINES: usize = 10;
+const CASE: Case = Case {
+    provider: cloud::Provider::Vsphere,
+    machines: MACHINES,
+};
+const BETWEEN_ROUNDS: Duration = Duration::from_secs(12);
 const FAULT_PERIOD: Duration = Duration::from_secs(10);
 const LEADER_PERIOD: Duration = Duration::from_secs(60);
 /// Longer than the Lease.
@@ -67,7 +72,7 @@ impl Shard {
             name,
             upset,
             plane: provider.plane().clone(),
-            cloud: Cloud::start(cloud::Provider::Vsphere).await?,
+            cloud: Cloud::start(CASE).await?,
             replicas: [replica.clone().start().await?, replica.start().await?],
         })
     }
@@ -98,15 +103,16 @@ impl Shard {
             fleet.dissolve().await?;
             fleet.collect_garbage().await?;
             rounds += 1;
-            sleep(Duration::from_secs(3)).await;
+            sleep(BETWEEN_ROUNDS).await;
         }
         Ok(rounds * MACHINES)
     }
 
     async fn inject_faults(&self, end: Instant, seed: u64) -> Result<usize> {
-        let Cloud::Vsphere(sim) = &self.cloud else {
+        let Cloud::Vsphere(sims) = &self.cloud else {
             bail!("only vcsim takes these faults");
         };
+        let sim = sims.first().context("no vCenter")?;
         let (mut random, mut count) = (fastrand::Rng::with_seed(seed), 0);
         while Instant::now() < end {
             match FAULTS.get(random.usize(..=FAULTS.len())) {
@@ -118,6 +124,8 @@ impl Shard {
             }
             count += 1;
             sleep(FAULT_PERIOD).await;
+            // Left to pile up during a back-off, faults would meet every later attempt.
+            sim.heal().await?;
         }
         Ok(count)
     }
@@ -176,8 +184,11 @@ impl Shard {
             );
             // The log does not name an object that is created, but it is written again later.
             let mut named = writes.iter().filter(|it| !it.name.is_empty());
-            let foreign =
-                named.find(|it| it.resource != "events" && !it.name.starts_with(self.name));
+            // Shards can share a credential, so any of them releases one that nothing uses.
+            let is_release = |it: &Audited| it.resource == "secrets" && it.verb == "patch";
+            let foreign = named.find(|it| {
+                it.resource != "events" && !is_release(it) && !it.name.starts_with(self.name)
+            });
             ensure!(foreign.is_none(), "{} wrote {foreign:?}", self.name);
         }
         Ok(())

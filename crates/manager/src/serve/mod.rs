@@ -5,7 +5,9 @@ mod diagnostics;
 mod listen;
 mod servers;
 
+use std::convert::Infallible;
 use std::panic::AssertUnwindSafe;
+use std::time::Duration;
 
 use capstan_gate::{Availability, Kind};
 use capstan_lease::{Elector, Leadership};
@@ -25,6 +27,8 @@ use crate::exit::{Error, Verdict};
 use crate::flags::common;
 use crate::{Config, Manager};
 use servers::Servers;
+
+const MEMORY_SWEEP: Duration = Duration::from_secs(5);
 
 pub(crate) async fn run(manager: &Manager, config: &Config) -> Result<Verdict, Error> {
     let mut signals = Signals::listen()?;
@@ -77,7 +81,16 @@ pub(crate) async fn run(manager: &Manager, config: &Config) -> Result<Verdict, E
     };
     tokio::select! {
         () = work => Ok(Verdict::Fine),
+        never = return_memory() => match never {},
         () = impatience => Err(Error::Failed("stopped at once by a second signal".into())),
+    }
+}
+
+/// The allocator returns free pages only while it is in use, which at rest it hardly is.
+async fn return_memory() -> Infallible {
+    loop {
+        tokio::time::sleep(MEMORY_SWEEP).await;
+        mimalloc::collect(true);
     }
 }
 
@@ -158,8 +171,7 @@ fn migrator(
 ) -> Option<Migrator> {
     // A migration must rewrite the objects of every namespace before it can be called done.
     (manager.migrates_crds && config.optional(common::NAMESPACE).is_none()).then(|| {
-        let names = manager.api.crds().into_iter();
-        let names = names.filter_map(|crd| crd.metadata.name).collect();
+        let names = manager.api.crd_names();
         Migrator::new(client.clone(), runtime.gate(), names, phases)
     })
 }

@@ -8,10 +8,9 @@ mod settings;
 
 use std::sync::OnceLock;
 
-use capstan_api::Watched;
 use capstan_aws::{Aws, Credentials};
 use capstan_aws_api::cluster::{self, AwsCluster, roles};
-use capstan_contract::{Cluster, owner_name};
+use capstan_contract::cluster_name;
 use capstan_manager::Config;
 use capstan_reconcile::{
     Access, Condition, Contract, Controllers, Declaration, Fault, Held, Infrastructure, Pass,
@@ -50,21 +49,6 @@ pub struct Inputs {
     /// Carries the account from `converge` to the record, since no field of the object holds it.
     #[serde(skip)]
     account: OnceLock<String>,
-}
-
-/// From the object alone, as [`Reader::cluster_name`] would give it.
-fn cluster_name(object: &AwsCluster) -> Option<&str> {
-    let label = || {
-        Some(
-            object
-                .metadata
-                .labels
-                .as_ref()?
-                .get(CLUSTER_LABEL)?
-                .as_str(),
-        )
-    };
-    owner_name(&object.metadata, &Cluster::KIND).or_else(label)
 }
 
 impl Infrastructure for Clusters {
@@ -116,17 +100,19 @@ impl Infrastructure for Clusters {
         let prefix = crate::names::cluster_key("");
         let tagged =
             || (object.spec.network.vpc.tags.keys()).find_map(|key| key.strip_prefix(&prefix));
-        let cluster = cluster_name(object).or_else(tagged).ok_or_else(|| {
-            let message =
-                format!("nothing tells this object's cluster; set the label {CLUSTER_LABEL}");
-            Fault::rejected("ClusterUnknown", message)
-        })?;
+        let cluster = cluster_name(&object.metadata)
+            .or_else(tagged)
+            .ok_or_else(|| {
+                let message =
+                    format!("nothing tells this object's cluster; set the label {CLUSTER_LABEL}");
+                Fault::rejected("ClusterUnknown", message)
+            })?;
         Ok(Record::of(self, object, cluster, None))
     }
 
     /// A deletion that waits can be given another identity, or told to leave the garbage.
     fn amend(&self, _: &Reader, object: &AwsCluster, record: &mut Record) {
-        let cluster = cluster_name(object).unwrap_or(&record.network.cluster);
+        let cluster = cluster_name(&object.metadata).unwrap_or(&record.network.cluster);
         *record = Record::of(self, object, cluster, Some(record));
     }
 
@@ -144,7 +130,7 @@ impl Infrastructure for Clusters {
 
     fn claims(object: &AwsCluster) -> Vec<String> {
         let spec = &object.spec;
-        let cluster = cluster_name(object).unwrap_or(meta::name(&object.metadata));
+        let cluster = cluster_name(&object.metadata).unwrap_or(meta::name(&object.metadata));
         let mut claims = vpc::claims(cluster, &spec.region, &spec.network);
         claims.push(bastion::claim(cluster, &spec.network.vpc.id));
         claims.push(events::claim(cluster, &spec.region));

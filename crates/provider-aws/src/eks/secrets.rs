@@ -42,7 +42,7 @@ pub async fn store<T: Watched>(
     found: Option<&SecretData>,
     content: &Content<'_>,
 ) -> Result<(), Fault> {
-    let mut reference = meta::owner_reference(owner, &writer.version::<T>()?);
+    let mut reference = writer.owner_reference(owner)?;
     reference["controller"] = true.into();
     let data = content.data.iter();
     let mut secret = json!({

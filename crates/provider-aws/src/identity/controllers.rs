@@ -11,7 +11,6 @@ use capstan_reconcile::{
     Contract, Controller, Declaration, Fault, Pass, Progress, Reader, Role, SecretData, Writer,
 };
 use k8s_openapi::api::core::v1::Secret;
-use serde_json::json;
 
 use super::IN_USE;
 use crate::meta;
@@ -73,27 +72,8 @@ impl Controller for StaticIdentities {
         identity: &mut Self::Object,
         secret: &SecretData,
     ) -> Result<Progress, Fault> {
-        let mut owners = secret
-            .metadata()
-            .owner_references
-            .clone()
-            .unwrap_or_default();
-        if owners
-            .iter()
-            .any(|owner| Some(&owner.uid) == identity.metadata.uid.as_ref())
-        {
-            return Ok(Progress::Done);
-        }
-        let name = meta::name(&identity.metadata);
-        owners.retain(|owner| owner.kind != Self::Object::KIND.kind() || owner.name != name);
         let writer = pass.writer();
-        let mut owners: Vec<_> = owners.iter().map(|owner| json!(owner)).collect();
-        owners.push(meta::owner_reference(
-            identity,
-            &writer.version::<Self::Object>()?,
-        ));
-        let patch = json!({"metadata": {"ownerReferences": owners}});
-        writer.patch::<Secret>(secret.metadata(), patch).await?;
+        writer.own::<Secret, _>(secret.metadata(), identity).await?;
         Ok(Progress::Done)
     }
 

@@ -1,18 +1,9 @@
 //! Who decides a pool's size, and keeping the MachinePool in step when it does not.
 
 use capstan_contract::MachinePool;
-use capstan_contract::names::REPLICAS_MANAGED_BY_ANNOTATION;
 use capstan_reconcile::{Fault, Writer};
 use serde::Serialize;
 use serde_json::json;
-
-use crate::meta;
-
-/// Cluster API takes any value but `false`.
-pub fn managed_by(owner: &MachinePool) -> Option<&str> {
-    meta::annotation(&owner.metadata, REPLICAS_MANAGED_BY_ANNOTATION)
-        .filter(|value| *value != "false")
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(super) struct Replicas {
@@ -25,7 +16,7 @@ impl Replicas {
     pub fn of(owner: &MachinePool) -> Self {
         Self {
             count: owner.replicas.unwrap_or(1),
-            is_autoscaled: managed_by(owner).is_some(),
+            is_autoscaled: owner.replicas_managed_by().is_some(),
         }
     }
 

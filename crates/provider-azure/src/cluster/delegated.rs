@@ -132,12 +132,8 @@ impl Build<'_> {
             .controller()
             .is_none_or(|it| self.owner["uid"] != it.uid.as_str())
         {
-            let others = live
-                .owners()
-                .iter()
-                .filter(|it| it.controller != Some(true));
-            let owners = others.map(|it| json!(it)).chain([self.owner.clone()]);
-            patch["metadata"]["ownerReferences"] = owners.collect();
+            let owners = aso::with_controller(live.metadata(), &self.owner);
+            patch["metadata"]["ownerReferences"] = owners;
         }
         let spec = &live.json["spec"];
         let fields = part.body.as_object().filter(|_| part.stage != Stage::Group);

@@ -1,11 +1,10 @@
 //! The steps of one run, in order.
 
-use capstan_api::Watched;
+use capstan_api::meta::controller_reference;
 use capstan_arm::Arm;
 use capstan_azure_api::cluster::AzureCluster;
 use capstan_azure_api::{Gates, canonical_location};
 use capstan_reconcile::{Fault, Pass, Progress, Saved};
-use serde_json::json;
 
 use super::build::{Build, both};
 use super::layout::Layout;
@@ -21,15 +20,8 @@ pub async fn converge(
     inputs: &Inputs,
     gates: Gates,
 ) -> Result<Progress, Fault> {
-    let (setting, kind) = (&inputs.setting, AzureCluster::KIND);
-    let owner = json!({
-        "apiVersion": kind.api_version("v1beta1"),
-        "kind": kind.kind(),
-        "name": object.metadata.name,
-        "uid": object.metadata.uid,
-        "controller": true,
-        "blockOwnerDeletion": true,
-    });
+    let setting = &inputs.setting;
+    let owner = controller_reference(&*object, "v1beta1");
     if let Some(secret) = &inputs.secret {
         let written = secret.write(pass.writer(), arm.account(), &setting.cluster, &owner);
         written.await?;

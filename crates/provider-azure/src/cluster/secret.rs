@@ -9,6 +9,7 @@ use k8s_openapi::api::core::v1::Secret;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::aso;
 use crate::identity::{self, Binding};
 use crate::tags::OWNED;
 
@@ -72,9 +73,7 @@ impl AsoSecret {
         }
         let owners = metadata.owner_references.as_deref().unwrap_or_default();
         if !owners.iter().any(|it| owner["uid"] == it.uid.as_str()) {
-            let others = owners.iter().filter(|it| it.controller != Some(true));
-            let owners = others.map(|it| json!(it)).chain([owner.clone()]);
-            patch["metadata"]["ownerReferences"] = owners.collect();
+            patch["metadata"]["ownerReferences"] = aso::with_controller(metadata, owner);
         }
         if patch == json!({}) {
             return Ok(());

@@ -1,6 +1,7 @@
 //! The Secret `<object>-azure-json`, which configures the workload cluster's cloud provider.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use capstan_api::meta::owner_reference;
 use capstan_api::types::Quantity;
 use capstan_api::{ObjectMeta, Watched};
 use capstan_arm::{Account, Arm, Id};
@@ -56,13 +57,8 @@ impl CloudConfig {
                 return Ok(None);
             }
         }
-        let owner = json!({
-            "apiVersion": T::KIND.api_version("v1beta1"),
-            "kind": T::KIND.kind(),
-            "name": meta.name(),
-            "uid": meta.0.uid,
-            "controller": true,
-        });
+        let mut owner = owner_reference(object, "v1beta1");
+        owner["controller"] = true.into();
         Ok(Some(Self {
             name,
             owner,

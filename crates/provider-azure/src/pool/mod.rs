@@ -18,7 +18,6 @@ use capstan_arm::Account;
 use capstan_azure_api::cluster::{AzureCluster, SubnetRole};
 use capstan_azure_api::machine::Image;
 use capstan_azure_api::pool::{AzureMachinePool, AzureMachinePoolMachine, PoolSpec, RollingUpdate};
-use capstan_contract::names::REPLICAS_MANAGED_BY_ANNOTATION;
 use capstan_contract::{Machine, MachinePool};
 use capstan_manager::Config;
 use capstan_reconcile::{
@@ -134,9 +133,7 @@ impl Infrastructure for Pools {
             .collect();
         zones.sort();
         zones.dedup();
-        let is_autoscaled = owner
-            .annotation(REPLICAS_MANAGED_BY_ANNOTATION)
-            .is_some_and(|it| it != "false");
+        let is_autoscaled = owner.replicas_managed_by().is_some();
         Ok(Inputs {
             fingerprint: model::fingerprint(&spec, &image, &zones),
             replicas: owner.replicas.unwrap_or(1).try_into().unwrap_or_default(),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use capstan_api::Watched;
+use capstan_api::meta::owner_reference;
 use capstan_arm::{Id, Resource};
 use capstan_azure_api::pool::{AzureMachinePool, AzureMachinePoolMachine};
 use capstan_contract::names::{
@@ -115,8 +116,7 @@ pub async fn enrol(
         labels[WATCH_FILTER_LABEL] = shard.into();
     }
     // Not the controller: that is the Machine's place.
-    let kind = AzureMachinePool::KIND;
-    let owner = json!({"apiVersion": kind.api_version("v1beta1"), "kind": kind.kind(), "name": pool.name(), "uid": pool.metadata.uid});
+    let owner = owner_reference(pool, "v1beta1");
     let member = json!({
         "metadata": {
             "name": format!("{}-{}", pool.name(), number.replace('_', "-").to_lowercase()),

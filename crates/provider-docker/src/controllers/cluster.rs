@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use capstan_api::{Watched, meta};
-use capstan_contract::names::{CLUSTER_NAME_LABEL, POOL_NAME_LABEL};
-use capstan_contract::{Cluster, Machine, owner_name};
+use capstan_contract::names::POOL_NAME_LABEL;
+use capstan_contract::{Machine, owner_name};
 use capstan_docker_api::{DevMachine, DockerMachine, LoadBalancer, MachineAddress};
 use capstan_reconcile::{
     Access, Condition, Declaration, Fault, Infrastructure, Ownership, Pass, Progress, Proof,
@@ -262,7 +262,7 @@ impl<K: ClusterKind> Infrastructure for Clusters<K> {
 
 fn cluster_name(object: &impl ClusterKind) -> Option<&str> {
     object.backend()?;
-    owner_name(object.meta(), &Cluster::KIND).or(meta::label(object.meta(), CLUSTER_NAME_LABEL))
+    capstan_contract::cluster_name(object.meta())
 }
 
 impl Template {

@@ -18,7 +18,7 @@ use k8s_openapi::api::core::v1::Secret;
 use serde::{Deserialize, Serialize};
 
 use crate::connection::{Connection, Keyring, VERIFIED, Vcenter, holds_credentials, unverified};
-use crate::objects::{OWNING, own, verdict};
+use crate::objects::{OWNING, verdict};
 
 pub use modules::module_of;
 
@@ -146,7 +146,7 @@ impl Infrastructure for Clusters {
         pass.condition(verdict(VERIFIED, "Verified", unverified(&about)).legacy_name(None));
         cluster.status.vcenter_version = about.version;
         if let Some(secret) = &inputs.secret {
-            own::<Secret, _>(pass.writer(), secret, cluster).await?;
+            pass.writer().own::<Secret, _>(secret, cluster).await?;
         }
         domains::offer(pass, cluster, inputs.zones.as_deref())?;
         modules::keep(pass, client, cluster, inputs.groups.as_deref()).await?;

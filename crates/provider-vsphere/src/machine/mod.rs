@@ -19,7 +19,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::connection::AVAILABLE;
-use crate::objects::{infrastructure, is_deleting, label, name, own, owner_reference};
+use crate::objects::{infrastructure, is_deleting, label, name};
 use crate::vm::{PROVISIONED, ROUTINE_REASONS};
 use wanted::Wanted;
 
@@ -34,7 +34,10 @@ pub struct Machines {
 #[derive(Serialize)]
 pub struct Inputs {
     wanted: Wanted,
+    #[serde(skip)]
     vm: Option<Arc<VSphereVM>>,
+    /// Stands for the whole VSphereVM in the fingerprint.
+    vm_version: Option<String>,
     host_label: Option<String>,
     #[serde(skip)]
     machine: Arc<Machine>,
@@ -104,6 +107,7 @@ impl Controller for Machines {
         Ok(Inputs {
             wanted: Wanted::read(reader, &machine, own, vm_name, vm.as_deref())?,
             host_label: label(&machine.metadata, node::HOST_LABEL).map(Into::into),
+            vm_version: (vm.as_ref()).and_then(|vm| vm.metadata.resource_version.clone()),
             vm,
             machine,
         })
@@ -119,11 +123,11 @@ impl Controller for Machines {
         let Some(vm) = &inputs.vm else {
             let version = writer.version::<VSphereVM>()?;
             let mut vm = wanted.vm().encode(&version).map_err(wanted::unencodable)?;
-            vm["metadata"]["ownerReferences"] = json!([owner_reference(writer, machine)?]);
+            vm["metadata"]["ownerReferences"] = json!([writer.owner_reference(machine)?]);
             writer.create::<VSphereVM>(vm).await?;
             return Err(provisioning(&wanted.name));
         };
-        own::<VSphereVM, _>(writer, &vm.metadata, machine).await?;
+        writer.own::<VSphereVM, _>(&vm.metadata, machine).await?;
         wanted::update(writer, vm, |vm| wanted.apply(vm)).await?;
         if vm.status.ready != Some(true) || vm.spec.bios_uuid.is_empty() {
             return Err(obstacle(vm).map_or_else(|| provisioning(&wanted.name), Fault::Waiting));

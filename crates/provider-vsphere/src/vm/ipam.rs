@@ -11,7 +11,7 @@ use capstan_vsphere_api::{Network, PoolReference, VSphereVM};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::objects::{label, name, own, owner_reference};
+use crate::objects::{label, name};
 
 const GROUP: &str = "ipam.cluster.x-k8s.io";
 const VERSIONS: &[&str] = &["v1beta2", "v1beta1"];
@@ -137,10 +137,10 @@ pub async fn claim(pass: &Pass, vm: &VSphereVM, claims: &[Claim]) -> Result<(), 
     let writer = pass.writer();
     for claim in claims {
         if claim.exists {
-            own::<IpAddressClaim, _>(writer, &claim.metadata, vm).await?;
+            writer.own::<IpAddressClaim, _>(&claim.metadata, vm).await?;
             continue;
         }
-        let mut owner = owner_reference(writer, vm)?;
+        let mut owner = writer.owner_reference(vm)?;
         owner["controller"] = true.into();
         let mut object = json!({
             "metadata": {"name": claim.name, "ownerReferences": [owner], "finalizers": [FINALIZER]},

@@ -138,9 +138,11 @@ pub(crate) async fn drive<S: Steps>(steps: &S, context: &Arc<Context>) -> Outcom
         (memory.topics, memory.fetched) = (Vec::from_iter(trail.topics), trail.fetched);
         controller.memories.lock().insert(key.clone(), memory);
     }
-    let dependent = Arc::new((context.position, key.clone()));
-    for topic in stale_topics {
-        shared.dependencies.remove(topic, &dependent);
+    if !stale_topics.is_empty() {
+        let dependent = Arc::new((context.position, key.clone()));
+        for topic in stale_topics {
+            shared.dependencies.remove(topic, &dependent);
+        }
     }
     outcome
 }

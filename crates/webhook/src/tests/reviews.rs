@@ -26,6 +26,25 @@ fn converter() -> Hooks {
 }
 
 #[tokio::test]
+async fn hidden_managed_fields_reach_no_hook_and_no_patch() {
+    let hooks = Hooks::default().mutate("/mutate", |request, object| {
+        object["spec"] = json!([request.object["metadata"], request.old_object["metadata"]]);
+        Verdict::default()
+    });
+    let server = Running::hooks(hooks.without_managed_fields(), Limits::default()).await;
+    let object = json!({"metadata": {"name": "a", "managedFields": [{"manager": "b"}]}});
+    let review = admission("UPDATE", object.clone(), object);
+    let response = server.review("/mutate", &review).await;
+    let patch = base64::engine::general_purpose::STANDARD
+        .decode(response["patch"].as_str().unwrap())
+        .unwrap();
+    assert_eq!(
+        serde_json::from_slice::<Value>(&patch).unwrap(),
+        json!([{"op": "add", "path": "/spec", "value": [{"name": "a"}, {"name": "a"}]}])
+    );
+}
+
+#[tokio::test]
 async fn an_edit_becomes_a_patch_and_no_edit_none() {
     let hooks = Hooks::default().mutate("/mutate", |_, object| {
         object["spec"]["a/b"] = 1.into();

@@ -1,11 +1,8 @@
 //! Whose an EKS cluster is.
 
-use capstan_api::Watched;
 use capstan_aws::Tags;
 use capstan_aws::eks::Cluster as EksCluster;
 use capstan_aws_api::eks::AwsManagedControlPlane;
-use capstan_contract::names::CLUSTER_NAME_LABEL;
-use capstan_contract::{Cluster, owner_name};
 use capstan_reconcile::{Ownership, Proof};
 
 use super::region;
@@ -21,9 +18,7 @@ pub fn claims(object: &AwsManagedControlPlane) -> Vec<String> {
         &spec.control_plane_endpoint.host,
     );
     claims.push(roles::claim(&spec.role_name));
-    let label = (object.metadata.labels.as_ref()).and_then(|it| it.get(CLUSTER_NAME_LABEL));
-    let cluster = owner_name(&object.metadata, &Cluster::KIND).or(label.map(String::as_str));
-    if let Some(cluster) = cluster {
+    if let Some(cluster) = capstan_contract::cluster_name(&object.metadata) {
         claims.extend(vpc::claims(cluster, &region, &spec.network));
         claims.push(bastion::claim(cluster, &spec.network.vpc.id));
         claims.push(events::claim(cluster, &region));

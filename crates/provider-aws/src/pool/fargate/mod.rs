@@ -289,7 +289,7 @@ fn cluster_is_leaving() -> Fault {
 /// Makes the Cluster its owner, without which `clusterctl move` would leave it behind.
 fn join(writer: &Writer, object: &mut AwsFargateProfile, cluster: &Cluster) -> Result<(), Fault> {
     if owner_name(&object.metadata, &Cluster::KIND).is_none() {
-        let owner = meta::owner_reference(cluster, &writer.version::<Cluster>()?);
+        let owner = writer.owner_reference(cluster)?;
         let owners = object.metadata.owner_references.get_or_insert_default();
         owners.extend(serde_json::from_value(owner).ok());
     }

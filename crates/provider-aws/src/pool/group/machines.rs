@@ -140,7 +140,7 @@ impl Roster {
         }
         let ids: Vec<_> = unseated.iter().map(|it| it.id.clone()).collect();
         let instances = aws.instances_by_id(&ids).await?;
-        let owner = meta::owner_reference(pool, &writer.version::<AwsMachinePool>()?);
+        let owner = writer.owner_reference(pool)?;
         for member in unseated {
             // The group goes on listing an instance that was terminated through its Machine.
             match instances

@@ -8,8 +8,6 @@ use capstan_reconcile::{Fault, Writer};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::pool::replicas::managed_by;
-
 const MANAGED_BY_ROSA: &str = "rosa";
 
 /// The MachinePool's count is here only where it decides, so that copying OCM's wakes nothing.
@@ -26,7 +24,7 @@ pub enum Sizing {
 
 impl Sizing {
     pub fn of(spec: &RosaMachinePoolSpec, owner: &MachinePool) -> Self {
-        match (&spec.autoscaling, managed_by(owner)) {
+        match (&spec.autoscaling, owner.replicas_managed_by()) {
             (Some(limits), _) => Self::Autoscaled {
                 min: limits.min_replicas,
                 max: limits.max_replicas,
@@ -54,7 +52,7 @@ impl Sizing {
         pool: &NodePool,
     ) -> Result<(), Fault> {
         let annotate = |value: Option<&str>| json!({"metadata": {"annotations": {REPLICAS_MANAGED_BY_ANNOTATION: value}}});
-        let mut patch = match (self, managed_by(owner)) {
+        let mut patch = match (self, owner.replicas_managed_by()) {
             (Self::Autoscaled { .. }, None) => annotate(Some(MANAGED_BY_ROSA)),
             (Self::Fixed(_), Some(_)) => annotate(None),
             _ => Value::Null,

@@ -166,7 +166,7 @@ impl Sources {
             return pass.writer().create::<Secret>(secret).await;
         };
         let metadata = published.metadata();
-        let owners = metadata.owner_references.iter().flatten();
+        let mut owners = metadata.owner_references.iter().flatten();
         let label = metadata
             .labels
             .as_ref()
@@ -174,14 +174,11 @@ impl Sources {
         if published.get(SECRET_KEY) == Some(kubeconfig)
             && label == Some(&self.cluster)
             && note_on(published) == note
-            && owners.clone().any(|it| self.owner["uid"] == it.uid)
+            && owners.any(|it| self.owner["uid"] == it.uid)
         {
             return Ok(());
         }
-        let others = owners
-            .filter(|it| it.controller != Some(true))
-            .map(|it| json!(it));
-        secret["metadata"]["ownerReferences"] = others.chain([self.owner.clone()]).collect();
+        secret["metadata"]["ownerReferences"] = aso::with_controller(metadata, &self.owner);
         pass.writer().patch::<Secret>(metadata, secret).await
     }
 }

@@ -14,10 +14,9 @@ pub fn is_autoscaled(wanted: &Wanted) -> bool {
     wanted.spec("enableAutoScaling") == true
 }
 
-/// Whoever else has taken charge of the pool's size. Core reads "false" as nobody.
+/// Whoever else has taken charge of the pool's size.
 pub fn other_scaler(pool: &MachinePool) -> Option<&str> {
-    let scaler = pool.annotation(REPLICAS_MANAGED_BY_ANNOTATION);
-    scaler.filter(|scaler| ![AKS, "false"].contains(scaler))
+    pool.replicas_managed_by().filter(|scaler| *scaler != AKS)
 }
 
 pub fn complete(wanted: &mut Wanted, pool: &MachinePool, live: Option<&Untyped>) {

@@ -12,6 +12,7 @@ mod wanted;
 use std::sync::Arc;
 use std::time::Duration;
 
+use capstan_api::meta::controller_reference;
 use capstan_api::{Kind, ObjectMeta, Watched};
 use capstan_azure_api::{
     AzureASOManagedControlPlane, ClusterStatus, Embedded, ResourceName, ResourceStatus,
@@ -22,7 +23,7 @@ use capstan_reconcile::{
     Contract, Declaration, Fault, KindName, Progress, Reader, Role, Untyped, Why, Writer,
 };
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::aso::policy;
 use crate::aso::{self, Metadata};
@@ -43,14 +44,7 @@ pub trait Owner: Watched {
 
     fn reference(&self) -> Value {
         let version = Self::KIND.versions().first().copied().unwrap_or_default();
-        json!({
-            "apiVersion": Self::KIND.api_version(version),
-            "kind": Self::KIND.kind(),
-            "name": self.name(),
-            "uid": self.meta().uid,
-            "controller": true,
-            "blockOwnerDeletion": true,
-        })
+        controller_reference(self, version)
     }
 
     /// By name, since a restore from a backup changes UIDs.

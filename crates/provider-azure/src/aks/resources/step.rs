@@ -80,14 +80,7 @@ fn next<O: Owner>(owner: &O, wanted: &Wanted, live: Option<&Untyped>, guarded: b
     let mark = match (live, controller) {
         // An apply would add a second controller beside the one from before a restore.
         (Some(live), Some(Some(uid))) if uid != owner.meta().uid.as_ref() => {
-            let others = live
-                .owners()
-                .iter()
-                .filter(|it| it.controller != Some(true));
-            let owners: Vec<_> = others
-                .map(|it| json!(it))
-                .chain([owner.reference()])
-                .collect();
+            let owners = aso::with_controller(live.metadata(), &owner.reference());
             return Step::Patch(json!({"metadata": {"ownerReferences": owners}}));
         }
         (_, Some(Some(_))) => drift::mark_if_due(&wanted.json, live),

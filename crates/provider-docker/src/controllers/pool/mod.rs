@@ -313,8 +313,7 @@ async fn add<K: PoolKind>(
         }
     };
     // Not the controller: that is the Machine's place.
-    let api_version = K::KIND.api_version(&pass.writer().version::<K>()?);
-    let owner = json!({"apiVersion": api_version, "kind": K::KIND.kind(), "name": meta.name, "uid": meta.uid});
+    let owner = pass.writer().owner_reference(&*pool)?;
     let mut metadata = json!({
         "name": name,
         "labels": {CLUSTER_NAME_LABEL: inputs.cluster, POOL_NAME_LABEL: inputs.pool_label},
