@@ -37,6 +37,7 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           # No limits: memory grows with the number of machines, and a killed manager helps nobody.
+          # The requests fit 1,000 machines at rest (docs/performance.md).
           resources:
             requests: {cpu: 10m, memory: 48Mi}
           securityContext:
