@@ -4,9 +4,12 @@
 //! "not found" unless it knows, and neither logs while it waits.
 
 mod caches;
+mod index;
+mod kept;
 mod key;
 mod link;
 mod object;
+mod packed;
 mod sparse;
 mod store;
 mod subscribers;

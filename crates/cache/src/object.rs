@@ -3,16 +3,15 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use capstan_gate::wire;
-use serde_json::value::RawValue;
 
 use crate::{Cause, Key, ObjectMeta, Watched};
 
 /// A decoder's complaint may quote a value of any length, and ends up in a condition.
 const COMPLAINT_CHARS: usize = 300;
 
-pub fn decode<T: Watched>(version: &str, raw: &RawValue) -> Result<T, String> {
-    let json = wire::object(raw.get().as_bytes())
-        .map_err(|_| "it is nested too deeply or holds a number out of range")?;
+pub fn decode<T: Watched>(version: &str, text: &[u8]) -> Result<T, String> {
+    let json =
+        wire::object(text).map_err(|_| "it is nested too deeply or holds a number out of range")?;
     catch_unwind(AssertUnwindSafe(|| T::decode(version, json)))
         .unwrap_or_else(|_| Err("its decoder panicked".to_owned()))
         .map_err(|why| why.chars().take(COMPLAINT_CHARS).collect())

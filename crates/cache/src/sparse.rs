@@ -248,8 +248,8 @@ impl<T: Watched> Sparse<T> {
             slot.floor = slot.floor.max(floor);
             return Ok(None);
         };
-        let object =
-            decode(&version, &raw).map_err(|why| link.unavailable(undecodable(key, &why)))?;
+        let object = decode(&version, raw.get().as_bytes())
+            .map_err(|why| link.unavailable(undecodable(key, &why)))?;
         Ok(Some(self.written(object)))
     }
 

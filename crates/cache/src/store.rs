@@ -7,10 +7,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     Cause, FetchError, Key, Unavailable, Watched,
+    kept::{Keeper, Kept},
     link::{Follower, Link, State},
     object::{decode, revision, revision_of, undecodable},
     subscribers::Subscribers,
-    table::{Change, Sighting, Table},
+    table::{Change, Found, Sighting, Table},
 };
 
 pub enum Event<'a, T> {
@@ -31,6 +32,9 @@ pub enum Event<'a, T> {
 type Subscriber<T> = dyn Fn(Event<'_, T>) + Send + Sync;
 
 /// Every object of one kind.
+///
+/// All but the latest few rest compressed, and are decoded for each read. Who reads many at once
+/// does so again at every change, so [`Store::list`] and [`Store::indexed`] leave theirs decoded.
 pub struct Store<T> {
     shared: Arc<Shared<T>>,
     watch: Arc<AbortOnDropHandle<()>>,
@@ -63,6 +67,7 @@ impl<T: Watched> Store<T> {
         });
         let filler = Filler {
             shared: shared.clone(),
+            keeper: Keeper::new(),
             listing: BTreeMap::new(),
         };
         let watch = shared.link.spawn(false, Box::new(filler));
@@ -89,13 +94,21 @@ impl<T: Watched> Store<T> {
             );
             return Err(self.unavailable(Cause::Failing(why)));
         }
-        let object = table.get(key).map(|seen| seen.object.clone()).transpose();
+        let kept = table.get(key).map(|seen| seen.object.clone());
+        drop(table);
+        let object = kept.map(|kept| kept?.read()).transpose();
         object.map_err(|why| self.unavailable(undecodable(key, &why)))
     }
 
     /// Sorted by key. Leaves out [`Store::undecodable`] objects.
     pub fn list(&self) -> Result<Vec<Arc<T>>, Unavailable> {
-        Ok(self.synced()?.objects())
+        let found = self.synced()?.objects();
+        self.open(found)
+    }
+
+    /// The keys of [`Store::list`], which cost far less.
+    pub fn keys(&self) -> Result<Vec<Key>, Unavailable> {
+        Ok(keys_of(self.synced()?.objects()))
     }
 
     /// The objects that exist but cannot be decoded, each with the decoder's complaint.
@@ -110,8 +123,30 @@ impl<T: Watched> Store<T> {
 
     /// Sorted by key. Leaves out [`Store::undecodable`] objects.
     pub fn indexed(&self, name: &'static str, key: &str) -> Result<Vec<Arc<T>>, Unavailable> {
-        let found = self.synced()?.indexed(name, key);
-        found.ok_or_else(|| self.unavailable(Cause::Failing(format!("it has no index {name:?}"))))
+        self.open(self.find(name, key)?)
+    }
+
+    /// The keys of [`Store::indexed`], which cost far less.
+    pub fn indexed_keys(&self, name: &'static str, key: &str) -> Result<Vec<Key>, Unavailable> {
+        self.find(name, key).map(keys_of)
+    }
+
+    /// Whether any of [`Store::indexed`] passes `test`. It reads no further than the first that does.
+    pub fn any_indexed(
+        &self,
+        name: &'static str,
+        key: &str,
+        mut test: impl FnMut(&T) -> bool,
+    ) -> Result<bool, Unavailable> {
+        for (key, kept) in self.find(name, key)? {
+            let object = kept
+                .read()
+                .map_err(|why| self.unavailable(undecodable(&key, &why)))?;
+            if test(&object) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// `subscriber` is called after each change, may read the store, and must not block. Nothing
@@ -131,7 +166,7 @@ impl<T: Watched> Store<T> {
             let seen = Sighting {
                 uid,
                 revision: revision_of(meta),
-                object: Ok(object.clone()),
+                object: Ok(Kept::new(object.clone())),
             };
             self.shared.change(|table| table.written(key, seen));
         }
@@ -145,9 +180,22 @@ impl<T: Watched> Store<T> {
         let Some(raw) = self.shared.link.fetch(&version, key).await? else {
             return Ok(None);
         };
-        let object =
-            decode(&version, &raw).map_err(|why| self.unavailable(undecodable(key, &why)))?;
+        let object = decode(&version, raw.get().as_bytes())
+            .map_err(|why| self.unavailable(undecodable(key, &why)))?;
         Ok(Some(self.written(object)))
+    }
+
+    fn find(&self, index: &str, term: &str) -> Result<Found<T>, Unavailable> {
+        let found = self.synced()?.indexed(index, term);
+        found.ok_or_else(|| self.unavailable(Cause::Failing(format!("it has no index {index:?}"))))
+    }
+
+    fn open(&self, found: Found<T>) -> Result<Vec<Arc<T>>, Unavailable> {
+        let objects = found.into_iter().map(|(key, kept)| {
+            kept.open()
+                .map_err(|why| self.unavailable(undecodable(&key, &why)))
+        });
+        objects.collect()
     }
 
     fn synced(&self) -> Result<RwLockReadGuard<'_, Table<T>>, Unavailable> {
@@ -161,6 +209,10 @@ impl<T: Watched> Store<T> {
     fn unavailable(&self, cause: Cause) -> Unavailable {
         self.shared.link.unavailable(cause)
     }
+}
+
+fn keys_of<T>(found: Found<T>) -> Vec<Key> {
+    found.into_iter().map(|(key, _)| Key::clone(&key)).collect()
 }
 
 impl<T: Watched> Shared<T> {
@@ -193,12 +245,13 @@ impl<T: Watched> Shared<T> {
 
 struct Filler<T> {
     shared: Arc<Shared<T>>,
+    keeper: Keeper<T>,
     /// The pages so far. They replace the store's contents only once all have come.
     listing: BTreeMap<Key, Sighting<T>>,
 }
 
 impl<T: Watched> Filler<T> {
-    fn sight(&self, version: &str, identity: Identity, raw: &RawValue) -> (Key, Sighting<T>) {
+    fn sight(&mut self, version: &str, identity: Identity, raw: &RawValue) -> (Key, Sighting<T>) {
         let Identity {
             namespace,
             name,
@@ -211,7 +264,7 @@ impl<T: Watched> Filler<T> {
             .table
             .read()
             .unchanged(&key, version, &uid, revision);
-        let object = held.map_or_else(|| decode(version, raw).map(Arc::new), Ok);
+        let object = self.keeper.keep(held, version, raw);
         (
             key,
             Sighting {
@@ -240,6 +293,7 @@ impl<T: Watched> Follower for Filler<T> {
             }
             Update::Listed(identity, raw) => {
                 let (key, seen) = self.sight(version, identity, raw);
+                self.shared.change(|table| table.listed(&key, &seen));
                 self.listing.insert(key, seen);
             }
             Update::Complete(at) => {

@@ -1,19 +1,21 @@
 //! The contents of a store, and the rules by which they change.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
-    panic::{AssertUnwindSafe, catch_unwind},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
-use crate::{Cause, Key, link::State};
+use crate::{Cause, Key, Watched, index::Index, kept::Kept, link::State};
 
 /// An object as one reply or event showed it.
 pub struct Sighting<T> {
     pub uid: String,
     pub revision: u64,
-    pub object: Result<Arc<T>, String>,
+    pub object: Result<Arc<Kept<T>>, String>,
 }
+
+/// Objects that can be decoded, sorted by key.
+pub type Found<T> = Vec<(Arc<Key>, Arc<Kept<T>>)>;
 
 pub enum Change<T> {
     Applied {
@@ -30,42 +32,14 @@ pub enum Change<T> {
 struct Entry<T> {
     seen: Sighting<T>,
     /// The last form of the object that could be decoded.
-    readable: Option<Arc<T>>,
-}
-
-struct Index<T> {
-    terms: fn(&T) -> Vec<String>,
-    keys: HashMap<String, BTreeSet<Key>>,
-}
-
-impl<T> Index<T> {
-    fn terms(&self, object: &T) -> Vec<String> {
-        catch_unwind(AssertUnwindSafe(|| (self.terms)(object))).unwrap_or_default()
-    }
-
-    fn add(&mut self, key: &Key, object: &T) {
-        for term in self.terms(object) {
-            self.keys.entry(term).or_default().insert(key.clone());
-        }
-    }
-
-    fn remove(&mut self, key: &Key, object: &T) {
-        for term in self.terms(object) {
-            if let Some(keys) = self.keys.get_mut(&term) {
-                keys.remove(key);
-                if keys.is_empty() {
-                    self.keys.remove(&term);
-                }
-            }
-        }
-    }
+    readable: Option<Arc<Kept<T>>>,
 }
 
 pub struct Table<T> {
     pub state: State,
     /// What subscribers have yet to hear.
     pub changes: Vec<Change<T>>,
-    entries: BTreeMap<Key, Entry<T>>,
+    entries: BTreeMap<Arc<Key>, Entry<T>>,
     undecodable: BTreeMap<Key, String>,
     indexes: HashMap<&'static str, Index<T>>,
     /// Every event up to this revision has been taken in.
@@ -76,7 +50,7 @@ pub struct Table<T> {
     written: Option<HashSet<Key>>,
 }
 
-impl<T> Table<T> {
+impl<T: Watched> Table<T> {
     pub fn new() -> Self {
         Self {
             state: Err(Cause::Syncing),
@@ -95,7 +69,13 @@ impl<T> Table<T> {
     }
 
     /// The object, if we hold exactly this revision, decoded from this version.
-    pub fn unchanged(&self, key: &Key, version: &str, uid: &str, revision: u64) -> Option<Arc<T>> {
+    pub fn unchanged(
+        &self,
+        key: &Key,
+        version: &str,
+        uid: &str,
+        revision: u64,
+    ) -> Option<Arc<Kept<T>>> {
         let seen = self
             .get(key)
             .filter(|seen| revision != 0 && seen.revision == revision && seen.uid == uid)?;
@@ -105,10 +85,10 @@ impl<T> Table<T> {
             .filter(|_| self.version.as_deref() == Some(version))
     }
 
-    pub fn objects(&self) -> Vec<Arc<T>> {
-        self.entries
-            .values()
-            .filter_map(|entry| entry.seen.object.clone().ok())
+    pub fn objects(&self) -> Found<T> {
+        let entries = self.entries.iter();
+        entries
+            .filter_map(|(key, entry)| Some((key.clone(), entry.seen.object.clone().ok()?)))
             .collect()
     }
 
@@ -118,13 +98,10 @@ impl<T> Table<T> {
 
     pub fn add_index(&mut self, name: &'static str, terms: fn(&T) -> Vec<String>) {
         self.indexes.entry(name).or_insert_with(|| {
-            let mut index = Index {
-                terms,
-                keys: HashMap::new(),
-            };
+            let mut index = Index::new(terms);
             for (key, entry) in &self.entries {
-                if let Ok(object) = &entry.seen.object {
-                    index.add(key, object);
+                if let Ok(Ok(object)) = entry.seen.object.as_ref().map(|it| it.read()) {
+                    index.add(key, &object);
                 }
             }
             index
@@ -132,12 +109,10 @@ impl<T> Table<T> {
     }
 
     /// `None` if there is no such index.
-    pub fn indexed(&self, name: &str, term: &str) -> Option<Vec<Arc<T>>> {
-        let keys = self.indexes.get(name)?.keys.get(term).into_iter().flatten();
-        Some(
-            keys.filter_map(|key| self.get(key)?.object.clone().ok())
-                .collect(),
-        )
+    pub fn indexed(&self, name: &str, term: &str) -> Option<Found<T>> {
+        let keys = self.indexes.get(name)?.keys(term).iter();
+        let found = keys.filter_map(|key| Some((key.clone(), self.get(key)?.object.clone().ok()?)));
+        Some(found.collect())
     }
 
     pub fn set_state(&mut self, state: State) {
@@ -170,7 +145,7 @@ impl<T> Table<T> {
         self.advance(last.revision);
         let Some(held) = self.get(key) else { return };
         if held.uid == last.uid {
-            self.remove(key, last.object.ok());
+            self.remove(key, last.object.and_then(|it| it.read()).ok());
         } else if self.is_news(key, last.revision) {
             self.remove(key, None);
         }
@@ -189,6 +164,19 @@ impl<T> Table<T> {
 
     pub fn begin_list(&mut self) {
         self.written = Some(HashSet::new());
+    }
+
+    /// Nobody reads before the first list is whole, so its objects go in as they come, while they
+    /// are still decoded.
+    pub fn listed(&mut self, key: &Key, seen: &Sighting<T>) {
+        if self.version.is_none() && seen.revision != 0 && self.is_news(key, seen.revision) {
+            let seen = Sighting {
+                uid: seen.uid.clone(),
+                revision: seen.revision,
+                object: seen.object.clone(),
+            };
+            self.put(key.clone(), seen, true);
+        }
     }
 
     /// The list outranks everything but a write made while it was under way. That holds even if
@@ -231,47 +219,54 @@ impl<T> Table<T> {
         if self.get(&key).is_some_and(|held| held.uid != seen.uid) {
             self.remove(&key, None);
         }
-        let old = self.take(&key).and_then(|entry| entry.readable);
-        let readable = match &seen.object {
+        let (old_entry, old) = self.take(&key).unzip();
+        let key = Arc::new(key);
+        let decoded = seen.object.clone().and_then(|it| it.read());
+        let readable = match &decoded {
             Ok(new) => {
                 self.undecodable.remove(&key);
                 for index in self.indexes.values_mut() {
                     index.add(&key, new);
                 }
                 self.changes.push(Change::Applied {
-                    old,
+                    old: old.flatten(),
                     new: new.clone(),
                     listed,
                 });
-                Some(new.clone())
+                seen.object.clone().ok()
             }
             Err(why) => {
+                let key = Key::clone(&key);
                 if self.undecodable.insert(key.clone(), why.clone()).as_ref() != Some(why) {
                     self.changes
-                        .push(Change::Undecodable(key.clone(), Some(why.clone())));
+                        .push(Change::Undecodable(key, Some(why.clone())));
                 }
-                old
+                old_entry.and_then(|entry| entry.readable)
             }
         };
         self.entries.insert(key, Entry { seen, readable });
     }
 
     fn remove(&mut self, key: &Key, last: Option<Arc<T>>) {
-        let Some(entry) = self.take(key) else { return };
+        let Some((_, held)) = self.take(key) else {
+            return;
+        };
         self.undecodable.remove(key);
-        self.changes.push(match last.or(entry.readable) {
+        self.changes.push(match last.or(held) {
             Some(object) => Change::Deleted(object),
             None => Change::Undecodable(key.clone(), None),
         });
     }
 
-    fn take(&mut self, key: &Key) -> Option<Entry<T>> {
-        let entry = self.entries.remove(key)?;
-        if let Ok(object) = &entry.seen.object {
+    /// The entry, and its last readable form decoded.
+    fn take(&mut self, key: &Key) -> Option<(Entry<T>, Option<Arc<T>>)> {
+        let (key, entry) = self.entries.remove_entry(key)?;
+        let object = entry.readable.as_ref().and_then(|it| it.read().ok());
+        if let Some(object) = &object {
             for index in self.indexes.values_mut() {
-                index.remove(key, object);
+                index.remove(&key, object);
             }
         }
-        Some(entry)
+        Some((entry, object))
     }
 }

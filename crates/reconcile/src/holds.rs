@@ -17,6 +17,7 @@ use crate::annotations::StoredRecord;
 use crate::api::{ApiError, REFUSED};
 use crate::backoff::Streak;
 use crate::context::{Context, Term};
+use crate::grace::Grace;
 use crate::meta::Meta;
 use crate::shared::{ControllerState, Shared, undeclared};
 use crate::sources::{Source, failed_read, or_absent, wait_for};
@@ -25,9 +26,6 @@ use crate::{Declaration, Infrastructure, clock};
 pub(crate) const HOLDS_INDEX: &str = "holds";
 /// Gathers a burst of events into one review.
 const REVIEW_PAUSE: Duration = Duration::from_millis(250);
-/// Another shard places a hold before it stores the record that accounts for it, and shares no
-/// lock with us. If it takes longer than this, its next run places the hold again.
-const OTHER_SHARDS_RECORD: Duration = Duration::from_secs(5);
 
 /// A credential in the object's own namespace, or a cluster-scoped one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -192,12 +190,13 @@ pub(crate) async fn release_unused(shared: &Shared, term: &Term) {
     if kinds.is_empty() {
         return std::future::pending().await;
     }
-    let mut streak = Streak::default();
+    let (mut streak, mut grace) = (Streak::default(), Grace::default());
     loop {
         let mut failed = false;
         for (kind, finalizer) in &kinds {
-            failed |= !review(shared, term, kind, finalizer).await;
+            failed |= !review(shared, term, kind, finalizer, &mut grace).await;
         }
+        let next_end = grace.end_review();
         if failed {
             // A conflict or a passing fault must not hold up releases that fall due meanwhile.
             let retry = streak.failed(clock::now()).min(Duration::from_secs(30));
@@ -205,20 +204,30 @@ pub(crate) async fn release_unused(shared: &Shared, term: &Term) {
         } else {
             streak.reset();
             tokio::time::sleep(REVIEW_PAUSE).await;
-            shared.holds.changed.notified().await;
+            let changed = shared.holds.changed.notified();
+            match next_end {
+                Some(end) => drop(tokio::time::timeout_at(end, changed).await),
+                None => changed.await,
+            }
         }
     }
 }
 
 /// Returns whether every release that was due succeeded.
-async fn review(shared: &Shared, term: &Term, kind: &Kind, finalizer: &str) -> bool {
+async fn review(
+    shared: &Shared,
+    term: &Term,
+    kind: &Kind,
+    finalizer: &str,
+    grace: &mut Grace,
+) -> bool {
     let Ok((_, source)) = shared.source(kind) else {
         return true;
     };
     let mut due = source.known().unwrap_or_default();
     due.retain(|object| !unneeded(shared, kind, object.metadata(), finalizer).is_empty());
-    if shared.options.watch_filter.is_some() && due.iter().any(|it| !it.metadata().is_deleting()) {
-        tokio::time::sleep(OTHER_SHARDS_RECORD).await;
+    if shared.options.watch_filter.is_some() {
+        due.retain(|object| grace.is_over(object.metadata()));
     }
     let mut succeeded = true;
     for object in due {
@@ -281,10 +290,8 @@ fn is_stale(
     }
     let signs = |user: &Key| signed(declaration, kind, user).is_some_and(|it| it == finalizer);
     let is_users = |term: String| {
-        let users = or_absent(source.indexed(HOLDS_INDEX, &term));
-        users.map_or(true, |users| {
-            (users.iter()).any(|user| user.has_finalizer(own) && signs(&user.key()))
-        })
+        let mut is_user = |it: &ObjectMeta| it.has_finalizer(own) && signs(&it.key());
+        or_absent(source.any_indexed(HOLDS_INDEX, &term, &mut is_user)).unwrap_or(true)
     };
     !is_users(term(kind, &identity.key()))
         && !is_users(unknown_use(""))
@@ -303,8 +310,8 @@ fn is_releasable(shared: &Shared, kind: &Kind, object: &ObjectMeta) -> bool {
         let source = &shared.sources[controller.source];
         let finalizer = controller.declaration.finalizer.unwrap_or_default();
         let unused = terms.iter().all(|term| {
-            let users = or_absent(source.indexed(HOLDS_INDEX, term));
-            users.is_ok_and(|users| !users.iter().any(|user| user.has_finalizer(finalizer)))
+            let mut is_user = |it: &ObjectMeta| it.has_finalizer(finalizer);
+            or_absent(source.any_indexed(HOLDS_INDEX, term, &mut is_user)).is_ok_and(|used| !used)
         });
         let in_reach = |user: &Key| key.namespace.is_empty() || user.namespace == key.namespace;
         unused && !source.undecodable().iter().any(|(user, _)| in_reach(user))

@@ -17,6 +17,7 @@ mod driver;
 mod events;
 mod file_readers;
 mod gating;
+mod grace;
 mod holds;
 mod meta;
 mod metrics;

@@ -16,6 +16,7 @@ use prometheus_client::metrics::histogram::Histogram;
 use crate::annotations::FaultClass;
 use crate::gating::{self, GateState};
 use crate::shared::{ControllerState, Shared};
+use crate::sources::{DELETING, PHASE_INDEX};
 
 type Labels = Vec<(&'static str, String)>;
 type Counters = Family<Labels, Counter>;
@@ -227,11 +228,15 @@ impl Gauges {
         let labels = || controller_labels(&controller.declaration.name);
         let now = jiff::Timestamp::now();
         let finalizer = controller.declaration.finalizer.unwrap_or_default();
-        let objects = shared.selected(controller);
-        let deletions = objects
+        let source = &shared.sources[controller.source];
+        let deleting = source
+            .indexed_keys(PHASE_INDEX, DELETING)
+            .unwrap_or_default();
+        let deletions = deleting
             .iter()
-            .filter(|object| object.has_finalizer(finalizer))
-            .filter_map(|object| object.metadata().deletion_timestamp.as_ref());
+            .filter_map(|key| source.get(key).ok()?)
+            .filter(|object| object.has_finalizer(finalizer) && shared.selects(object.metadata()))
+            .filter_map(|object| object.metadata().deletion_timestamp.clone());
         self.add(
             "capstan_oldest_deletion_age_seconds",
             "Age of the oldest deletion that our finalizer holds",
@@ -244,7 +249,7 @@ impl Gauges {
             "capstan_objects_undecodable",
             "Objects that cannot be read, and are skipped",
             labels(),
-            shared.sources[controller.source].undecodable().len() as f64,
+            source.undecodable().len() as f64,
         );
 
         let memories = controller.memories.lock();

@@ -254,6 +254,20 @@ impl Reader {
         or_absent(source.indexed(CLUSTER_INDEX, &cluster.to_string())).map_err(|m| wait_for(&m))
     }
 
+    /// Whether any object of that cluster still has the finalizer.
+    pub(crate) fn peek_finalizer(
+        &self,
+        source: usize,
+        cluster: &Key,
+        finalizer: &str,
+    ) -> Result<bool, Fault> {
+        self.note(&Topic::Cluster(source, cluster.clone()));
+        let source = &self.context.shared.sources[source];
+        let mut has_it = |object: &ObjectMeta| object.has_finalizer(finalizer);
+        let found = source.any_indexed(CLUSTER_INDEX, &cluster.to_string(), &mut has_it);
+        or_absent(found).map_err(|missing| wait_for(&missing))
+    }
+
     pub(crate) fn prove<I: Infrastructure>(
         &self,
         object: &I::Object,
@@ -289,9 +303,9 @@ impl Reader {
             .filter(|c| c.declaration.uses.is_some())
         {
             let theirs = &controller.declaration.kind;
-            let claimants = shared.sources[controller.source].indexed(CLAIMS_INDEX, claim);
+            let claimants = shared.sources[controller.source].indexed_keys(CLAIMS_INDEX, claim);
             let claimants = or_absent(claimants).map_err(|missing| wait_for(&missing))?;
-            let mut keys = claimants.iter().map(|claimant| claimant.key());
+            let mut keys = claimants.into_iter();
             if let Some(rival) = keys.find(|other| (theirs, other) != (kind, key)) {
                 self.note(&Topic::Object(controller.source, rival.clone()));
                 return Ok(Some(format!("{} {rival}", theirs.kind())));

@@ -88,13 +88,7 @@ pub(crate) async fn rehearse(shared: &Arc<Shared>, runners: &[Arc<dyn Runner>]) 
     };
     for (position, (controller, runner)) in shared.controllers.iter().zip(runners).enumerate() {
         let kind = &controller.declaration.kind;
-        let mut keys: Vec<_> = shared
-            .selected(controller)
-            .iter()
-            .map(|o| o.key())
-            .collect();
-        keys.sort();
-        let runs = keys.into_iter().map(|key| {
+        let runs = shared.selected(controller).into_iter().map(|key| {
             let mut context = Context::new(shared, position, key, term.clone());
             context.notes = Some(Mutex::default());
             rehearse_one(runner.as_ref(), Arc::new(context))

@@ -21,7 +21,7 @@ use crate::holds::Holds;
 use crate::meta::Meta;
 use crate::pool::Pool;
 use crate::queue::{Priority, Queue};
-use crate::sources::{Notice, Object, Source, cluster_of};
+use crate::sources::{DELETING, Notice, PHASE_INDEX, SHARD_INDEX, Source, UNCLAIMED, cluster_of};
 use crate::standing::VanishedClusters;
 use crate::{Declaration, Options};
 
@@ -135,11 +135,15 @@ impl Shared {
         }
     }
 
-    /// The objects in this shard. The caches hold the others too, as rivals and as users of Secrets.
-    pub fn selected(&self, controller: &ControllerState) -> Vec<Object> {
-        let mut objects = self.sources[controller.source].known().unwrap_or_default();
-        objects.retain(|object| self.selects(object.metadata()));
-        objects
+    /// The objects in this shard, sorted. The caches hold the others too, as rivals and as users of
+    /// Secrets.
+    pub fn selected(&self, controller: &ControllerState) -> Vec<Key> {
+        let source = &self.sources[controller.source];
+        let keys = match &self.options.watch_filter {
+            Some(shard) => source.indexed_keys(SHARD_INDEX, shard),
+            None => source.keys(),
+        };
+        keys.unwrap_or_default()
     }
 
     pub fn selects(&self, object: &ObjectMeta) -> bool {
@@ -152,12 +156,18 @@ impl Shared {
     }
 
     pub fn enqueue_all(&self, controller: &ControllerState) {
-        for object in self.selected(controller) {
-            let priority = match object.is_deleting() || object.finalizers().is_empty() {
+        let source = &self.sources[controller.source];
+        let in_phase = |term| source.indexed_keys(PHASE_INDEX, term).unwrap_or_default();
+        let urgent: HashSet<_> = [DELETING, UNCLAIMED]
+            .into_iter()
+            .flat_map(in_phase)
+            .collect();
+        for key in self.selected(controller) {
+            let priority = match urgent.contains(&key) {
                 true => Priority::Change,
                 false => Priority::Routine,
             };
-            controller.queue.add(&object.key(), priority);
+            controller.queue.add(&key, priority);
         }
     }
 
@@ -165,11 +175,7 @@ impl Shared {
         match notice {
             Notice::State => self.state_changed(source),
             Notice::Changed { .. } if !self.is_leading() => {}
-            Notice::Changed {
-                object,
-                before,
-                listed,
-            } => self.object_changed(source, object, before, listed),
+            Notice::Changed { object, before } => self.object_changed(source, object, before),
         }
     }
 
@@ -187,22 +193,12 @@ impl Shared {
         self.holds.review();
     }
 
-    fn object_changed(
-        &self,
-        source: usize,
-        object: &ObjectMeta,
-        before: Option<&ObjectMeta>,
-        listed: bool,
-    ) {
+    fn object_changed(&self, source: usize, object: &ObjectMeta, before: Option<&ObjectMeta>) {
         let key = object.key();
-        let priority = match listed {
-            true => Priority::Routine,
-            false => Priority::Change,
-        };
         let versions = || std::iter::once(object).chain(before);
         for controller in self.controllers.iter().filter(|c| c.source == source) {
             if versions().any(|version| self.selects(version)) {
-                controller.queue.add(&key, priority);
+                controller.queue.add(&key, Priority::Change);
             }
         }
         let mut topics = vec![Topic::Object(source, key), Topic::All(source)];
@@ -212,7 +208,9 @@ impl Shared {
                 .map(|c| Topic::Cluster(source, c)),
         );
         for (controller, key) in self.dependencies.of(&topics) {
-            self.controllers[controller].queue.add(&key, priority);
+            self.controllers[controller]
+                .queue
+                .add(&key, Priority::Change);
         }
         if versions().any(|version| !version.finalizers().is_empty()) || before.is_none() {
             self.holds.review();

@@ -7,6 +7,7 @@ use capstan_cache::{
     Caches, Cause, Event, FetchError, Key, Kind, ObjectMeta, Sparse, SparseEvent, Store,
     Unavailable, Watched,
 };
+use capstan_contract::names::WATCH_FILTER_LABEL;
 use capstan_door::Fault;
 use futures::future::BoxFuture;
 use serde_json::Value;
@@ -14,6 +15,12 @@ use serde_json::Value;
 use crate::meta::Meta;
 
 pub(crate) const CLUSTER_INDEX: &str = "cluster";
+/// By the value of the label that `--watch-filter` selects.
+pub(crate) const SHARD_INDEX: &str = "shard";
+/// By the two terms below, so that nobody has to read every object to find those few.
+pub(crate) const PHASE_INDEX: &str = "phase";
+pub(crate) const DELETING: &str = "deleting";
+pub(crate) const UNCLAIMED: &str = "without a finalizer";
 
 pub(crate) type Start = fn(&Caches) -> Box<dyn Source>;
 pub(crate) type Object = Box<dyn Meta + Send + Sync>;
@@ -23,8 +30,6 @@ pub(crate) enum Notice<'a> {
     Changed {
         object: &'a ObjectMeta,
         before: Option<&'a ObjectMeta>,
-        /// Seen in a list, and so not necessarily changed.
-        listed: bool,
     },
     State,
 }
@@ -46,6 +51,23 @@ pub(crate) trait Source: Any + Send + Sync {
 
     fn indexed(&self, _index: &'static str, _term: &str) -> Result<Vec<Object>, Unavailable> {
         Ok(Vec::new())
+    }
+
+    fn keys(&self) -> Result<Vec<Key>, Unavailable> {
+        Ok(self.known()?.iter().map(|object| object.key()).collect())
+    }
+
+    fn indexed_keys(&self, _index: &'static str, _term: &str) -> Result<Vec<Key>, Unavailable> {
+        Ok(Vec::new())
+    }
+
+    fn any_indexed(
+        &self,
+        _index: &'static str,
+        _term: &str,
+        _test: &mut dyn FnMut(&ObjectMeta) -> bool,
+    ) -> Result<bool, Unavailable> {
+        Ok(false)
     }
 
     fn undecodable(&self) -> Vec<(Key, String)> {
@@ -81,6 +103,18 @@ pub(crate) fn start_store<T: Watched>(caches: &Caches) -> Box<dyn Source> {
         cluster_of(object.meta())
             .iter()
             .map(Key::to_string)
+            .collect()
+    });
+    store.add_index(SHARD_INDEX, |object| {
+        Vec::from_iter(object.meta().label(WATCH_FILTER_LABEL).map(Into::into))
+    });
+    store.add_index(PHASE_INDEX, |object| {
+        let deleting = object.meta().is_deleting().then_some(DELETING);
+        let unclaimed = object.meta().finalizers().is_empty().then_some(UNCLAIMED);
+        deleting
+            .into_iter()
+            .chain(unclaimed)
+            .map(Into::into)
             .collect()
     });
     Box::new(store)
@@ -123,15 +157,15 @@ impl<T: Watched> Source for Store<T> {
     fn listen(&self, listener: Listener) {
         self.subscribe(move |event| {
             listener(match event {
-                Event::Applied { old, new, listed } => Notice::Changed {
+                // The change of state that ends the first list wakes everything.
+                Event::Applied { listed: true, .. } => return,
+                Event::Applied { old, new, .. } => Notice::Changed {
                     object: new.meta(),
                     before: old.map(T::meta),
-                    listed,
                 },
                 Event::Deleted(object) => Notice::Changed {
                     object: object.meta(),
                     before: None,
-                    listed: false,
                 },
                 Event::State | Event::Undecodable(_) => Notice::State,
             });
@@ -160,6 +194,23 @@ impl<T: Watched> Source for Store<T> {
         Ok(self.indexed(index, term)?.into_iter().map(erase).collect())
     }
 
+    fn keys(&self) -> Result<Vec<Key>, Unavailable> {
+        self.keys()
+    }
+
+    fn indexed_keys(&self, index: &'static str, term: &str) -> Result<Vec<Key>, Unavailable> {
+        self.indexed_keys(index, term)
+    }
+
+    fn any_indexed(
+        &self,
+        index: &'static str,
+        term: &str,
+        test: &mut dyn FnMut(&ObjectMeta) -> bool,
+    ) -> Result<bool, Unavailable> {
+        self.any_indexed(index, term, |object| test(object.meta()))
+    }
+
     fn undecodable(&self) -> Vec<(Key, String)> {
         self.undecodable()
     }
@@ -180,7 +231,6 @@ impl<T: Watched> Source for Sparse<T> {
                 SparseEvent::Applied(object) | SparseEvent::Deleted(object) => Notice::Changed {
                     object,
                     before: None,
-                    listed: false,
                 },
                 SparseEvent::State => Notice::State,
             });

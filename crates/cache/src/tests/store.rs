@@ -118,6 +118,48 @@ async fn indexes_are_filled_and_kept_in_step() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn only_the_latest_changes_and_what_was_read_in_bulk_stay_decoded() {
+    let (bed, store, _) = synced(&["a", "b", "c", "d"]).await;
+    store.add_index("size", |widget| vec![widget.size.to_string()]);
+    let decoded = || -> String {
+        let read = |name| store.get(&key(name)).unwrap().unwrap();
+        let names = ["a", "b", "c", "d"].into_iter();
+        names
+            .filter(|it| Arc::ptr_eq(&read(it), &read(it)))
+            .collect()
+    };
+    assert_eq!(decoded(), "cd");
+    for size in 2..9 {
+        bed.put("d", size);
+    }
+    pass(0.1).await;
+    assert_eq!(decoded(), "d");
+
+    // A reply is all that there is of its revision until the watch brings that too.
+    bed.server().lagging = true;
+    store.written(bed.put("a", 1));
+    assert_eq!(decoded(), "ad");
+    bed.put("b", 2);
+    bed.put("c", 2);
+    bed.server().flush();
+    pass(0.1).await;
+    assert_eq!(decoded(), "bc");
+
+    assert_eq!(store.keys().unwrap(), ["a", "b", "c", "d"].map(key));
+    assert_eq!(
+        store.indexed_keys("size", "2").unwrap(),
+        ["b", "c"].map(key)
+    );
+    for (wanted, is_there) in [("a", true), ("b", false)] {
+        let found = store.any_indexed("size", "1", |it| name(&it.metadata) == wanted);
+        assert_eq!(found.unwrap(), is_there);
+    }
+    assert_eq!(decoded(), "bc");
+    store.indexed("size", "1").unwrap();
+    assert_eq!(decoded(), "abc");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_relist_tells_exactly_what_was_missed() {
     let (bed, _, heard) = synced(&["changed", "gone", "replaced", "same"]).await;
     bed.server().lagging = true;

@@ -65,9 +65,9 @@ fn members_are_gone(reader: &Reader) -> Result<(), Fault> {
         let Some(finalizer) = declaration.finalizer.filter(|_| is_member) else {
             continue;
         };
-        let members = reader.peek_cluster(controller.source, &cluster)?;
+        let has_members = reader.peek_finalizer(controller.source, &cluster, finalizer)?;
         let unreadable = reader.context.shared.sources[controller.source].undecodable();
-        if members.iter().any(|member| member.has_finalizer(finalizer))
+        if has_members
             || unreadable
                 .iter()
                 .any(|(key, _)| key.namespace == cluster.namespace)
