@@ -144,6 +144,7 @@ impl Trial<'_> {
     /// Counts only once the start, which visits every machine, is over.
     async fn rest(&mut self, manager: &Manager, controller: &str) -> Result<()> {
         reconciled(manager, controller, self.outcome.case.machines).await?;
+        drained(manager).await?;
         sleep(self.sync_period() / 2).await;
         self.audit.news()?;
         let calls = self.cloud.calls().await?;
@@ -225,4 +226,15 @@ async fn reconciled(manager: &Manager, controller: &str, count: usize) -> Result
         ensure!(began.elapsed() < LONGEST_WAIT, "nothing was reconciled");
         sleep(if count == 1 { METRICS_POLL } else { QUIET }).await;
     }
+}
+
+/// Waits until no controller has work queued. A count of reconciles cannot tell that, since one
+/// object may take several while another waits.
+async fn drained(manager: &Manager) -> Result<()> {
+    let began = Instant::now();
+    while manager.metrics().await?.sum("workqueue_depth", &[]) > Some(0.0) {
+        ensure!(began.elapsed() < LONGEST_WAIT, "the queues never empty");
+        sleep(Duration::from_secs(1)).await;
+    }
+    Ok(())
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vmware/govmomi/simulator"
@@ -19,6 +21,8 @@ type watches struct {
 	mutex sync.Mutex
 	// How often each object has changed.
 	changes map[reference]int
+	// How often any has.
+	total atomic.Int64
 	// For each collector, the count at which it last reported each object.
 	reported map[reference]map[reference]int
 }
@@ -59,6 +63,7 @@ func (w *watches) RemoveObject(_ *simulator.Context, object reference) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.changes[object]++
+	w.total.Add(1)
 }
 
 // listFilter returns a collector's only filter with its view, if that is a list.
@@ -77,12 +82,23 @@ func (w *watches) WaitForUpdatesEx(ctx *simulator.Context, request *types.WaitFo
 	filter, list := listFilter(ctx, request.This)
 	deadline := time.Now().Add(time.Duration(*request.Options.MaxWaitSeconds) * time.Second)
 	body := &methods.WaitForUpdatesExBody{Res: new(types.WaitForUpdatesExResponse)}
+	var listed []reference
+	seen := int64(-1)
 	for {
-		var listed []reference
-		ctx.WithLock(list, func() { listed = append(listed, list.View...) })
+		// Looking at every object each time would cost more than all that a benchmark asks for.
+		total := w.total.Load()
+		isStale := total != seen
+		seen = total
+		ctx.WithLock(list, func() {
+			if !slices.Equal(listed, list.View) {
+				listed, isStale = slices.Clone(list.View), true
+			}
+		})
 		var updates []types.ObjectUpdate
-		for object, kind := range w.due(request.This, listed, int(request.Options.MaxObjectUpdates)) {
-			updates = append(updates, describe(ctx, request.This, filter.Spec.PropSet, object, kind))
+		if isStale {
+			for object, kind := range w.due(request.This, listed, int(request.Options.MaxObjectUpdates)) {
+				updates = append(updates, describe(ctx, request.This, filter.Spec.PropSet, object, kind))
+			}
 		}
 		if len(updates) > 0 || request.Version == "" {
 			body.Res.Returnval = &types.UpdateSet{

@@ -141,15 +141,17 @@ impl Bed {
         )
     }
 
-    pub async fn new_cluster(&self, name: &str, patch: Value) -> Result<Pair> {
+    pub fn cluster_object(&self, name: &str, patch: Value) -> Value {
         let spec = json!({
             "server": self.sim.server(),
             "thumbprint": self.sim.thumbprint(),
             "identityRef": {"kind": "Secret", "name": SECRET},
         });
-        self.core
-            .cluster(self.object("VSphereCluster", name, merged(spec, patch)))
-            .await
+        self.object("VSphereCluster", name, merged(spec, patch))
+    }
+
+    pub async fn new_cluster(&self, name: &str, patch: Value) -> Result<Pair> {
+        self.core.cluster(self.cluster_object(name, patch)).await
     }
 
     pub async fn cluster(&self) -> Result<Pair> {

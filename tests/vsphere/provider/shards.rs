@@ -8,7 +8,7 @@ use capstan_testbed::proxy::{Action, Proxy, Rule};
 use serde_json::json;
 use tokio::time::sleep;
 
-use crate::bed::{Bed, FILTER, Installed, SECRET, merged};
+use crate::bed::{Bed, FILTER, Installed, merged};
 
 #[tokio::test]
 async fn a_shard_leaves_the_hold_that_another_has_just_placed() -> Result<()> {
@@ -22,13 +22,8 @@ async fn a_shard_leaves_the_hold_that_another_has_just_placed() -> Result<()> {
     let other = other.namespace(&bed.namespace).through(api.url());
     let _other = other.arg(format!("--watch-filter={shard}")).start().await?;
 
-    let spec = json!({
-        "server": bed.sim.server(),
-        "thumbprint": bed.sim.thumbprint(),
-        "identityRef": {"kind": "Secret", "name": SECRET},
-    });
     let label = json!({"metadata": {"labels": {FILTER: shard}}});
-    let cluster = merged(bed.object("VSphereCluster", "one", spec), label);
+    let cluster = merged(bed.cluster_object("one", json!({})), label);
     let cluster = bed.core.cluster(cluster).await?;
     record.wait_hits(1).await?;
     // The Secret now has its finalizer, and no record accounts for it.

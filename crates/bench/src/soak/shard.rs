@@ -185,7 +185,9 @@ impl Shard {
             // The log does not name an object that is created, but it is written again later.
             let mut named = writes.iter().filter(|it| !it.name.is_empty());
             // Shards can share a credential, so any of them releases one that nothing uses.
-            let is_release = |it: &Audited| it.resource == "secrets" && it.verb == "patch";
+            let is_release = |it: &Audited| {
+                it.resource == "secrets" && it.verb == "patch" && !it.name.ends_with("-bootstrap")
+            };
             let foreign = named.find(|it| {
                 it.resource != "events" && !is_release(it) && !it.name.starts_with(self.name)
             });
