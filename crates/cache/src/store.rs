@@ -15,8 +15,8 @@ use crate::{
 };
 
 pub enum Event<'a, T> {
-    /// `listed` marks the objects of the first list. An object that was replaced by another of
-    /// the same name is `Deleted` first.
+    /// `listed` marks the objects of the first list, which are told again if it starts over. An
+    /// object that was replaced by another of the same name is `Deleted` first.
     Applied {
         old: Option<&'a T>,
         new: &'a T,

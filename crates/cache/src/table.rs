@@ -138,6 +138,12 @@ impl<T: Watched> Table<T> {
         self.advance(seen.revision);
         if self.is_news(&key, seen.revision) {
             self.put(key, seen, false);
+        } else if let (Some(held), Ok(kept)) = (self.entries.get_mut(&key), &seen.object)
+            && (&held.seen.uid, held.seen.revision) == (&seen.uid, seen.revision)
+            && held.seen.object.is_ok()
+        {
+            // A write's reply came while the event was being decoded, and would never be packed.
+            (held.readable, held.seen) = (Some(kept.clone()), seen);
         }
     }
 

@@ -11,6 +11,7 @@ use capstan_door::{Fault, Guard};
 use k8s_openapi::api::core::v1::Secret;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, RwLock};
+use tokio::time::Instant;
 
 use crate::access::CREDENTIALS_UNAVAILABLE;
 use crate::annotations::StoredRecord;
@@ -200,7 +201,8 @@ pub(crate) async fn release_unused(shared: &Shared, term: &Term) {
         if failed {
             // A conflict or a passing fault must not hold up releases that fall due meanwhile.
             let retry = streak.failed(clock::now()).min(Duration::from_secs(30));
-            tokio::time::sleep(retry).await;
+            let retry = Instant::now() + retry;
+            tokio::time::sleep_until(next_end.map_or(retry, |end| end.min(retry))).await;
         } else {
             streak.reset();
             tokio::time::sleep(REVIEW_PAUSE).await;
@@ -290,8 +292,15 @@ fn is_stale(
     }
     let signs = |user: &Key| signed(declaration, kind, user).is_some_and(|it| it == finalizer);
     let is_users = |term: String| {
-        let mut is_user = |it: &ObjectMeta| it.has_finalizer(own) && signs(&it.key());
-        or_absent(source.any_indexed(HOLDS_INDEX, &term, &mut is_user)).unwrap_or(true)
+        // Only the signer is read, since there is one such finalizer for each user.
+        let is_held = |user: &Key| {
+            let user = source.get(user);
+            user.map_or(true, |user| user.is_some_and(|it| it.has_finalizer(own)))
+        };
+        let users = or_absent(source.indexed_keys(HOLDS_INDEX, &term));
+        users.map_or(true, |users| {
+            users.iter().any(|it| signs(it) && is_held(it))
+        })
     };
     !is_users(term(kind, &identity.key()))
         && !is_users(unknown_use(""))

@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::*;
+use crate::kept::Kept;
+use crate::table::{Sighting, Table};
 use crate::{Cause, Event, Store};
 
 const NOTHING: [&str; 0] = [];
@@ -157,6 +159,24 @@ async fn only_the_latest_changes_and_what_was_read_in_bulk_stay_decoded() {
     assert_eq!(decoded(), "bc");
     store.indexed("size", "1").unwrap();
     assert_eq!(decoded(), "abc");
+}
+
+#[test]
+fn the_watchs_copy_silently_replaces_a_reply_that_overtook_it() {
+    let [reply, event] = [(); 2].map(|()| {
+        let widget = Widget::decode("v1", json!({"metadata": {}, "size": 1}));
+        Kept::new(Arc::new(widget.unwrap()))
+    });
+    let seen = |kept| Sighting {
+        uid: "1".into(),
+        revision: 7,
+        object: Ok(Arc::clone(kept)),
+    };
+    let mut table = Table::new();
+    table.written(key("a"), seen(&reply));
+    table.applied(key("a"), seen(&event));
+    assert_eq!(table.changes.len(), 1);
+    assert_eq!(Arc::strong_count(&reply), 1);
 }
 
 #[tokio::test(start_paused = true)]
