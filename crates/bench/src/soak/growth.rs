@@ -58,16 +58,15 @@ impl Series {
     }
 }
 
-/// The least of each third. Work in flight raises single samples, but only a leak raises them all.
+/// The first decile of each third. Work in flight raises single samples, and a frozen process wakes
+/// with its connections closed, but only a leak raises them all.
 fn floors(samples: &[f64]) -> [f64; 3] {
     let mut thirds = samples.chunks(samples.len().div_ceil(3).max(1));
     [(); 3].map(|()| {
-        thirds
-            .next()
-            .into_iter()
-            .flatten()
-            .copied()
-            .fold(f64::INFINITY, f64::min)
+        let mut third = thirds.next().unwrap_or_default().to_vec();
+        third.sort_by(f64::total_cmp);
+        let floor = third.get(third.len() / 10);
+        floor.copied().unwrap_or(f64::INFINITY)
     })
 }
 
@@ -84,9 +83,10 @@ mod tests {
     }
 
     #[test]
-    fn a_slow_leak_is_growth_and_a_warm_up_or_a_burst_is_not() {
+    fn a_slow_leak_is_growth_and_a_warm_up_a_burst_or_a_dip_is_not() {
         assert!(grows((0..180).map(|at| 30 + at / 10)));
         assert!(!grows((0..180).map(|at| 30 + at.min(50))));
         assert!(!grows((0..180).map(|at| if at == 170 { 90 } else { 30 })));
+        assert!(!grows((0..180).map(|at| if at == 90 { 10 } else { 30 })));
     }
 }
