@@ -68,7 +68,8 @@ async fn adoption_survives_the_loss_of_each_reply() -> Result<()> {
     ];
     let losses = plurals.map(|plural| {
         let rule = Rule::when(move |it| it.is_write() && it.names(plural));
-        api.add(rule.nth(1), Action::LoseReply)
+        // Held, so that the manager makes no further write until it is killed.
+        api.add(rule.nth(1), Action::HoldAfter)
     });
     bed.create(group(NAME)).await?;
     bed.create(adoptable(standalone(NAME))).await?;
