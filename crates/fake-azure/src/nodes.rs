@@ -11,6 +11,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
+use capstan_testbed::plane::healthy_node_conditions;
 use serde_json::{Value, json};
 
 use crate::arm::{self, Arm, CLUSTER, POOL};
@@ -161,7 +162,7 @@ fn node(name: &str, labels: &Value, provider_id: &str, version: &str) -> Value {
         "metadata": {"name": name, "labels": labels},
         "spec": {"providerID": provider_id},
         "status": {
-            "conditions": [{"type": "Ready", "status": "True"}],
+            "conditions": healthy_node_conditions(),
             "nodeInfo": {"kubeletVersion": version},
         },
     })

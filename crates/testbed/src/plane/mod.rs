@@ -33,6 +33,7 @@ pub(crate) use object::items_mut;
 pub use object::{Ref, condition, is_provisioned, items, owner_reference, text};
 pub use provider::Provider;
 pub use stand_in::{MachineSpec, Pair, PoolSpec, StandIn};
+pub use workload::healthy_node_conditions;
 
 use crate::background;
 use crate::pki::Pki;

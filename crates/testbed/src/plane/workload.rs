@@ -2,7 +2,7 @@
 //! enough for kubeadm's providers to call the control plane initialised and to let workers join.
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Plane;
 
@@ -38,10 +38,20 @@ impl Plane {
             "metadata": {"name": name},
             "spec": {"providerID": provider_id},
         });
-        let ready =
-            json!({"conditions": [{"type": "Ready", "status": "True", "reason": "KubeletReady"}]});
+        let ready = json!({"conditions": healthy_node_conditions()});
         self.patch_status(&self.apply(&node).await?, ready)
             .await
             .map(drop)
     }
+}
+
+/// Core calls a Machine available only once its Node has reported all four, and a rollout waits
+/// for that.
+pub fn healthy_node_conditions() -> Value {
+    json!([
+        {"type": "MemoryPressure", "status": "False", "reason": "KubeletHasSufficientMemory"},
+        {"type": "DiskPressure", "status": "False", "reason": "KubeletHasNoDiskPressure"},
+        {"type": "PIDPressure", "status": "False", "reason": "KubeletHasSufficientPID"},
+        {"type": "Ready", "status": "True", "reason": "KubeletReady"},
+    ])
 }

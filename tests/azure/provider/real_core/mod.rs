@@ -39,7 +39,7 @@ impl Life {
     }
 
     /// Waits until core's running Machines are exactly Azure's VMs and instances, each with its
-    /// Node, and until these `hold`.
+    /// Node, until the workers are available, as a rollout needs them, and until these `hold`.
     async fn runs(
         &self,
         vms: usize,
@@ -73,6 +73,10 @@ impl Life {
             ensure!(
                 counts == [vms, instances] && known == real,
                 "core has {known:?}, Azure {counts:?}"
+            );
+            ensure!(
+                machines.iter().filter(is_worker).all(is_available),
+                "some worker is not available"
             );
             ensure!(
                 found.iter().flatten().all(&hold),
@@ -160,6 +164,15 @@ impl Life {
         })
         .await
     }
+}
+
+fn is_worker(machine: &&Value) -> bool {
+    machine["metadata"]["labels"]["cluster.x-k8s.io/deployment-name"].is_string()
+}
+
+fn is_available(machine: &Value) -> bool {
+    let mut conditions = items(machine, "/status/v1beta2/conditions").iter();
+    conditions.any(|it| it["type"] == "Available" && it["status"] == "True")
 }
 
 fn size(machine: &Value) -> &str {
