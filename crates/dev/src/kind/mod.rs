@@ -225,6 +225,8 @@ impl Kind {
         let mut command = self.engine.command(program);
         command
             .env("KUBECONFIG", self.kubeconfig())
+            // Each cluster has a new port, and would leave a folder in the user's home.
+            .env("KUBECACHEDIR", self.dir.join("kubectl-cache"))
             .env("PATH", path);
         Ok(command)
     }
