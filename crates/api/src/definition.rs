@@ -158,7 +158,7 @@ impl Definition {
             .require("", &[])
             .put("metadata", json!({ "type": "object" }));
         let hub = Version {
-            name: hub_of::<T>(),
+            name: T::KIND.preferred_version(),
             schema,
             columns: Vec::new(),
             deprecated: false,
@@ -239,17 +239,17 @@ impl Definition {
 
     /// Reads JSON at `version` into the hub type. An error names the field.
     pub fn decode<T: Defined + DeserializeOwned>(version: &str, json: Value) -> Result<T, String> {
-        let json = convert_as::<T>(json, version, hub_of::<T>())?;
+        let json = convert_as::<T>(json, version, T::KIND.preferred_version())?;
         serde_path_to_error::deserialize(json).map_err(|error| error.to_string())
     }
 
     /// Writes the hub type as JSON at `version`.
     pub fn encode<T: Defined + Serialize>(version: &str, object: &T) -> Result<Value, String> {
         let mut json = serde_json::to_value(object).map_err(|error| error.to_string())?;
-        let api_version = T::KIND.api_version(hub_of::<T>());
+        let api_version = T::KIND.api_version(T::KIND.preferred_version());
         path::put(&mut json, "apiVersion", json!(api_version));
         path::put(&mut json, "kind", json!(T::KIND.kind()));
-        convert_as::<T>(json, hub_of::<T>(), version)
+        convert_as::<T>(json, T::KIND.preferred_version(), version)
     }
 
     /// Converts between two served versions.
@@ -317,13 +317,9 @@ impl Definition {
     }
 }
 
-pub(crate) fn hub_of<T: Watched>() -> &'static str {
-    T::KIND.versions().first().copied().unwrap_or_default()
-}
-
 /// A definition holds its schemas from its first use on, and the hub alone needs none.
 fn convert_as<T: Defined>(object: Value, from: &str, to: &str) -> Result<Value, String> {
-    match from == to && to == hub_of::<T>() {
+    match from == to && to == T::KIND.preferred_version() {
         true => Ok(object),
         false => T::definition().convert(object, from, to),
     }

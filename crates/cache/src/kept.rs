@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, OnceLock, Weak},
 };
 
+use capstan_gate::wire;
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 
@@ -30,6 +31,10 @@ impl<T: Watched> Kept<T> {
             decoded: Mutex::new(Some(object)),
             packed: OnceLock::new(),
         })
+    }
+
+    pub fn decode(version: &str, json: &[u8]) -> Result<Arc<Self>, String> {
+        Ok(Self::new(Arc::new(decode(version, json)?)))
     }
 
     /// Fails only if the decoder refuses what it took before.
@@ -70,12 +75,14 @@ impl<T: Watched> Keeper<T> {
         version: &str,
         raw: &RawValue,
     ) -> Result<Arc<Kept<T>>, String> {
-        let kept = match held {
-            Some(held) if held.packed.get().is_some() => return Ok(held),
-            Some(held) => held,
-            None => Kept::new(Arc::new(decode(version, raw.get().as_bytes())?)),
-        };
-        kept.packed.get_or_init(|| self.packer.pack(version, raw));
+        if let Some(packed) = held.as_ref().filter(|it| it.packed.get().is_some()) {
+            return Ok(Arc::clone(packed));
+        }
+        let text = raw.get().as_bytes();
+        // The decoder refuses what cannot be trimmed, and says why.
+        let json = wire::object_text(text).unwrap_or_else(|_| text.into());
+        let kept = held.map_or_else(|| Kept::decode(version, &json), Ok)?;
+        kept.packed.get_or_init(|| self.packer.pack(version, &json));
         // Revisions that were replaced take no place, so a small store stays decoded whole.
         self.latest.retain(|it| it.strong_count() > 0);
         self.latest.push_back(Arc::downgrade(&kept));

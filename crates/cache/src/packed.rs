@@ -1,9 +1,8 @@
 //! An object's JSON, compressed against that of an earlier object of its kind.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use lz4_flex::block::{compress_with_dict, decompress_with_dict};
-use serde_json::value::{RawValue, to_raw_value};
 
 /// A model is replaced once this many times its length has been packed against it.
 const MODEL_LASTS: usize = 32;
@@ -21,7 +20,7 @@ struct Model {
 }
 
 impl Packed {
-    /// The API version, and the object without its managed fields.
+    /// The API version, and the JSON.
     pub fn unpack(&self) -> Result<(&str, Vec<u8>), String> {
         let json = decompress_with_dict(&self.bytes, self.length, &self.model.json);
         Ok((&self.model.version, json.map_err(|it| it.to_string())?))
@@ -36,16 +35,15 @@ pub struct Packer {
 }
 
 impl Packer {
-    pub fn pack(&mut self, version: &str, object: &RawValue) -> Packed {
-        let json = without_managed_fields(object).unwrap_or_else(|_| object.get().into());
+    pub fn pack(&mut self, version: &str, json: &[u8]) -> Packed {
         let known = self.model.json.len();
         // Objects grow as they gain a status, and the fullest is the best model for all.
         let is_fuller = json.len() > known + known / 8;
         if is_fuller || self.spent > known * MODEL_LASTS || self.model.version != version {
-            let (version, json) = (version.into(), json.as_slice().into());
+            let (version, json) = (version.into(), json.into());
             (self.model, self.spent) = (Arc::new(Model { version, json }), 0);
         }
-        let bytes = compress_with_dict(&json, &self.model.json);
+        let bytes = compress_with_dict(json, &self.model.json);
         self.spent += bytes.len();
         Packed {
             // Copied, since shrinking in place can keep the whole buffer.
@@ -54,20 +52,6 @@ impl Packer {
             model: Arc::clone(&self.model),
         }
     }
-}
-
-/// Every other value keeps its text, so that no number is rounded on the way.
-fn without_managed_fields(object: &RawValue) -> serde_json::Result<Vec<u8>> {
-    type Fields<'a> = BTreeMap<String, &'a RawValue>;
-    let metadata;
-    let mut fields: Fields<'_> = serde_json::from_str(object.get())?;
-    if let Some(field) = fields.get_mut("metadata") {
-        let mut own: Fields<'_> = serde_json::from_str(field.get())?;
-        own.remove("managedFields");
-        metadata = to_raw_value(&own)?;
-        *field = &metadata;
-    }
-    serde_json::to_vec(&fields)
 }
 
 #[cfg(test)]
@@ -84,7 +68,7 @@ mod tests {
             let text: String = (0..length).map(|_| random.char('a'..='é')).collect();
             let object = json!({"metadata": {"name": "a"}, "text": text});
             let version = ["v1", "v1", "v1", "v2"][random.usize(..4)];
-            let packed = packer.pack(version, &to_raw_value(&object).unwrap());
+            let packed = packer.pack(version, object.to_string().as_bytes());
             (packed, version, object)
         });
         for (packed, version, object) in packs.collect::<Vec<_>>() {
@@ -97,12 +81,11 @@ mod tests {
     #[test]
     fn an_object_like_the_last_keeps_little_but_its_differences() {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut noise = || -> String { (0..2000).map(|_| random.alphanumeric()).collect() };
-        let (spec, mut packer) = (noise(), Packer::default());
+        let spec: String = (0..2000).map(|_| random.alphanumeric()).collect();
+        let mut packer = Packer::default();
         for name in ["a", "b"] {
-            let object =
-                json!({"metadata": {"name": name, "managedFields": noise()}, "spec": spec});
-            let packed = packer.pack("v1", &to_raw_value(&object).unwrap());
+            let object = json!({"metadata": {"name": name}, "spec": spec});
+            let packed = packer.pack("v1", object.to_string().as_bytes());
             assert!(packed.bytes.len() < 200, "{}", packed.bytes.len());
         }
     }

@@ -246,7 +246,7 @@ impl<T: Watched> Shared<T> {
 struct Filler<T> {
     shared: Arc<Shared<T>>,
     keeper: Keeper<T>,
-    /// The pages so far. They replace the store's contents only once all have come.
+    /// The pages so far. Those of a relist replace the store's contents only once all have come.
     listing: BTreeMap<Key, Sighting<T>>,
 }
 

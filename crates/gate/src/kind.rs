@@ -64,6 +64,11 @@ impl Kind {
         self.versions
     }
 
+    /// The first of [`Kind::versions`]. For a kind of ours it is the hub.
+    pub fn preferred_version(&self) -> &'static str {
+        self.versions.first().copied().unwrap_or_default()
+    }
+
     pub const fn is_namespaced(&self) -> bool {
         self.namespaced
     }

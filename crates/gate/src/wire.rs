@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value};
 
 use bytes::Bytes;
 use http::{Request, header::ACCEPT};
@@ -115,16 +116,47 @@ async fn read(body: Body, limit: usize) -> Result<Bytes, Failure> {
 
 /// Parses an object without its managed fields, which are most of it and which nothing here reads.
 pub fn object(text: &[u8]) -> serde_json::Result<Value> {
-    type Fields<'a> = BTreeMap<String, &'a RawValue>;
-    let parse = |(name, raw): (String, &RawValue)| Ok((name, serde_json::from_str(raw.get())?));
-    let mut fields: Fields<'_> = serde_json::from_slice(text)?;
-    let metadata = fields.remove("metadata");
-    let mut object: Map<_, _> = fields.into_iter().map(parse).collect::<Result<_, _>>()?;
+    let parse = |fields: Fields<'_>| -> serde_json::Result<Map<_, _>> {
+        let parse = |(name, raw): (String, &RawValue)| Ok((name, serde_json::from_str(raw.get())?));
+        fields.into_iter().map(parse).collect()
+    };
+    let (fields, metadata) = split(text)?;
+    let mut object = parse(fields)?;
     if let Some(metadata) = metadata {
-        let mut fields: Fields<'_> = serde_json::from_str(metadata.get())?;
-        fields.remove("managedFields");
-        let metadata = fields.into_iter().map(parse).collect::<Result<_, _>>()?;
-        object.insert("metadata".into(), Value::Object(metadata));
+        object.insert("metadata".into(), parse(metadata)?.into());
     }
     Ok(object.into())
+}
+
+/// As [`object`], but as JSON. Every value keeps its text, so that no number is rounded.
+pub fn object_text(text: &[u8]) -> serde_json::Result<Vec<u8>> {
+    let (mut fields, metadata) = split(text)?;
+    let metadata = metadata.as_ref().map(to_raw_value).transpose()?;
+    fields.extend(metadata.as_deref().map(|it| ("metadata".into(), it)));
+    serde_json::to_vec(&fields)
+}
+
+type Fields<'a> = BTreeMap<String, &'a RawValue>;
+
+/// An object's fields, and apart from them those of its metadata that are worth keeping.
+fn split(text: &[u8]) -> serde_json::Result<(Fields<'_>, Option<Fields<'_>>)> {
+    let mut fields: Fields<'_> = serde_json::from_slice(text)?;
+    let Some(metadata) = fields.remove("metadata") else {
+        return Ok((fields, None));
+    };
+    let mut metadata: Fields<'_> = serde_json::from_str(metadata.get())?;
+    metadata.remove("managedFields");
+    Ok((fields, Some(metadata)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_objects_text_loses_its_managed_fields_and_no_digit() {
+        let text = br#"{"metadata":{"managedFields":[],"name":"a"},"spec":{"managedFields":0.10000000000000000001}}"#;
+        let kept = br#"{"metadata":{"name":"a"},"spec":{"managedFields":0.10000000000000000001}}"#;
+        assert_eq!(object_text(text).unwrap(), kept);
+    }
 }

@@ -66,8 +66,7 @@ pub const GRANTS: &[(&str, &[&str])] = &[
 
 /// The namespace's objects of one of the kinds above. There are none without its CRD.
 pub async fn all(reader: &Reader, kind: &Kind) -> Result<Vec<Arc<Untyped>>, Fault> {
-    let version = kind.versions().first().copied().unwrap_or_default();
-    let name = kind_name(&kind.api_version(version), kind.kind())?;
+    let name = kind_name(&kind.api_version(kind.preferred_version()), kind.kind())?;
     reader.surviving_untyped(&name).await
 }
 

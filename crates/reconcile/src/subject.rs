@@ -66,7 +66,9 @@ impl<T: Stored> Subject<T> {
     }
 
     pub fn encode(object: &T) -> Result<Value, Fault> {
-        object.encode(working_version::<T>()).map_err(unencodable)
+        object
+            .encode(T::KIND.preferred_version())
+            .map_err(unencodable)
     }
 
     /// False for another operator's kind, and for one whose schema has no conditions.
@@ -75,7 +77,7 @@ impl<T: Stored> Subject<T> {
         let (contract, mut probe) = (declaration.contract, self.json.clone());
         let condition = Condition::new("Probe", Truth::False, "Probe").message("probe");
         contract.set_condition(&mut probe, &condition, &clock::rfc3339());
-        let kept = T::decode(working_version::<T>(), probe)
+        let kept = T::decode(T::KIND.preferred_version(), probe)
             .ok()
             .and_then(|kept| Self::encode(&kept).ok());
         !declaration.foreign
@@ -198,11 +200,11 @@ impl<T: Stored> Subject<T> {
             .state()
             .map_err(|missing| ApiError::Other(wait_for(&missing)))?;
         // Through the type, which drops what the kind's schema lacks and converts the rest.
-        let stored = || match version == working_version::<T>() {
+        let stored = || match version == T::KIND.preferred_version() {
             true => Ok(Cow::Borrowed(&self.json)),
             false => self.object.encode(&version).map(Cow::Owned),
         };
-        let served = T::decode(working_version::<T>(), wanted)
+        let served = T::decode(T::KIND.preferred_version(), wanted)
             .and_then(|wanted| Ok((stored()?, wanted.encode(&version)?)));
         let (stored, wanted) = served.map_err(|error| ApiError::Other(unencodable(error)))?;
         let Some(patch) = part.patch(&stored, &wanted) else {
@@ -315,10 +317,6 @@ fn by_field(old: &Value, new: &Value) -> Option<Value> {
         .filter_map(|name| Some((name.clone(), by_field(&old[name], &new[name])?)))
         .collect();
     (!patch.is_empty()).then_some(patch.into())
-}
-
-fn working_version<T: Stored>() -> &'static str {
-    T::KIND.versions().first().copied().unwrap_or_default()
 }
 
 fn unencodable(error: String) -> Fault {

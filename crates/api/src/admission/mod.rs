@@ -9,7 +9,6 @@ pub use capstan_webhook::{Hooks, Operation, Refusal, Request, Verdict};
 pub use immutable::{immutable, immutable_template, is_topology_dry_run};
 pub use names::{is_dns_subdomain, template_metadata};
 
-use crate::definition::hub_of;
 use crate::{Api, Defined, Kind, path};
 
 /// One entry of a webhook configuration. Every hook is for CREATE and UPDATE, fails closed, has no
@@ -74,7 +73,7 @@ impl Admission {
             if let Some(defaults) = defaults {
                 defaults(request, &mut object);
             }
-            T::decode(hub_of::<T>(), object)
+            T::decode(T::KIND.preferred_version(), object)
         };
         self.hooks = self.hooks.validate(path, move |request| {
             let old = match request.operation {
@@ -108,7 +107,7 @@ impl Admission {
             ("validate", "validation")
         };
         let (group, kind) = (T::KIND.group(), T::KIND.kind().to_lowercase());
-        let version = hub_of::<T>();
+        let version = T::KIND.preferred_version();
         let path = format!("/{verb}-{}-{version}-{kind}", group.replace('.', "-"));
         self.registrations.push(Registration {
             name: format!("{role}.{kind}.{group}"),

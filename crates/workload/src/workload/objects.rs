@@ -54,7 +54,7 @@ impl Objects<'_> {
 
     /// Fills in `apiVersion` and `kind`.
     pub async fn create(&self, mut object: Value) -> Result<(), Fault> {
-        object["apiVersion"] = json!(self.kind.api_version(self.version()));
+        object["apiVersion"] = json!(self.kind.api_version(self.kind.preferred_version()));
         object["kind"] = json!(self.kind.kind());
         let change = Change::create("CreateObject", self.target(&object));
         let create = async { self.done(self.send(Method::POST, None, Some(&object)).await) };
@@ -97,12 +97,9 @@ impl Objects<'_> {
         self.workload.send(method, &self.path(name), body).await
     }
 
-    fn version(&self) -> &str {
-        self.kind.versions().first().copied().unwrap_or_default()
-    }
-
     fn path(&self, name: Option<&str>) -> String {
-        self.kind.path(self.version(), self.namespace, name)
+        self.kind
+            .path(self.kind.preferred_version(), self.namespace, name)
     }
 
     fn target(&self, object: &Value) -> String {

@@ -43,8 +43,7 @@ pub trait Owner: Watched {
     fn common_status(&self) -> &ClusterStatus;
 
     fn reference(&self) -> Value {
-        let version = Self::KIND.versions().first().copied().unwrap_or_default();
-        controller_reference(self, version)
+        controller_reference(self, Self::KIND.preferred_version())
     }
 
     /// By name, since a restore from a backup changes UIDs.
