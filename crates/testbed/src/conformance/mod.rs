@@ -11,12 +11,13 @@ mod trace;
 mod trials;
 mod watchdog;
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use futures::StreamExt;
 use serde_json::Value;
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, Semaphore};
 
 pub use fixtures::{
     Effect, Fixtures, ForeignIdentity, Manifests, Mutation, Phase, Resource, Tenant,
@@ -157,8 +158,12 @@ impl<F: Fixtures> Suite<F> {
         jobs: usize,
         report: &mut Report,
     ) -> Vec<Case> {
+        // Shared by a program's suites. An overloaded API server cannot renew the short Leases.
+        static SLOTS: OnceLock<Semaphore> = OnceLock::new();
+        let slots = SLOTS.get_or_init(|| Semaphore::new(jobs.min(Semaphore::MAX_PERMITS)));
         let (mut done, total, mut unreached) = (0_usize, batches.len(), Vec::new());
         let attempts = futures::stream::iter(&batches).map(|batch| async move {
+            let _slot = slots.acquire().await;
             let mut outcomes = Vec::new();
             let ending = self.attempt(batch, &mut outcomes).await;
             (batch, outcomes, ending)
