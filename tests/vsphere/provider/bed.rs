@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use capstan_testbed::plane::{
-    Core, CoreVersion, MachineSpec, Manager, Pair, Plane, Provider, Ref, StandIn, condition,
-    is_provisioned, text,
+    Audited, Core, CoreVersion, MachineSpec, Manager, Pair, Plane, Provider, Ref, StandIn,
+    condition, is_provisioned, text,
 };
 use capstan_testbed::tools;
 use capstan_testbed::vcsim::{PASSWORD, TEMPLATE, USER, Vcsim, Vm};
@@ -122,6 +122,13 @@ impl Bed {
 
     pub fn vm(&self, name: &str) -> Ref {
         self.named("VSphereVM", name)
+    }
+
+    /// The manager also releases other tests' identities, which belong to no namespace.
+    pub fn writes(&self) -> Result<Vec<Audited>> {
+        let mut writes = self.manager.writes()?;
+        writes.retain(|write| write.namespace == self.namespace);
+        Ok(writes)
     }
 
     pub fn secret(&self) -> Ref {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use capstan_testbed::plane::{Audited, Pair};
+use capstan_testbed::plane::Pair;
 use capstan_testbed::vcsim::Sessions;
 use capstan_testbed::wait::eventually;
 use futures::{StreamExt, TryStreamExt, stream};
@@ -21,13 +21,6 @@ fn tally(names: impl IntoIterator<Item = String>) -> BTreeMap<String, usize> {
         .into_iter()
         .for_each(|name| *counts.entry(name).or_default() += 1);
     counts
-}
-
-/// The manager also releases other tests' identities, which belong to no namespace.
-fn writes_of(bed: &Bed) -> Result<Vec<Audited>> {
-    let mut writes = bed.manager.writes()?;
-    writes.retain(|write| write.namespace == bed.namespace);
-    Ok(writes)
 }
 
 async fn grow(bed: &Bed, cluster: &Pair, count: usize) -> Result<()> {
@@ -47,7 +40,7 @@ async fn vms_at_rest_cost_one_session_and_no_writes() -> Result<()> {
     let (cluster, began) = (bed.cluster().await?, Instant::now());
     grow(&bed, &cluster, count).await?;
     let took = began.elapsed();
-    let activity = || async { anyhow::Ok((bed.sim.calls().await?.len(), writes_of(&bed)?.len())) };
+    let activity = || async { anyhow::Ok((bed.sim.calls().await?.len(), bed.writes()?.len())) };
     let (calls, writes) = eventually("the last events to settle", || async {
         let before = activity().await?;
         sleep(QUIET).await;
@@ -55,7 +48,7 @@ async fn vms_at_rest_cost_one_session_and_no_writes() -> Result<()> {
         Ok(before)
     })
     .await?;
-    let written = writes_of(&bed)?.into_iter();
+    let written = bed.writes()?.into_iter();
     let written = tally(
         written.map(|it| format!("{} {}/{} {}", it.verb, it.resource, it.subresource, it.code)),
     );
@@ -115,7 +108,7 @@ async fn vms_at_rest_cost_one_session_and_no_writes() -> Result<()> {
         at_rest.values().sum::<usize>() as u64 <= began.elapsed().as_secs() / 60 + 2,
         "{at_rest:?}"
     );
-    assert_eq!(writes_of(&bed)?.len(), writes);
+    assert_eq!(bed.writes()?.len(), writes);
     assert_eq!(bed.sim.sessions().await?, Sessions { soap: 1, rest: 0 });
     assert_eq!((called["Login"], called["CloneVM_Task"]), (1, count));
     Ok(())
